@@ -1,0 +1,61 @@
+"""Download SmolLM2, convert it, and serve it on loopback with llama.cpp.
+
+    uv run --group model scripts/serve_model.py
+
+The download and the conversion happen once. Stop the server with Ctrl+C.
+"""
+
+import argparse
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from convert_to_gguf import convert
+from huggingface_hub import snapshot_download
+
+MODELS = Path(__file__).resolve().parent.parent / ".models"
+
+
+def prepare(name: str, folder: Path) -> Path:
+    target = folder / f"{name}-Q8_0.gguf"
+    if not target.exists():
+        print(f"Downloading and converting {name}. This happens once.", flush=True)
+        source = snapshot_download(
+            f"HuggingFaceTB/{name}", allow_patterns=["model.safetensors", "config.json", "tokenizer*"]
+        )
+        folder.mkdir(parents=True, exist_ok=True)
+        convert(Path(source), target)
+    return target
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Serve SmolLM2 on this computer only.")
+    parser.add_argument("--size", choices=["1.7B", "360M", "135M"], default="1.7B")
+    parser.add_argument("--port", type=int, default=8080)
+    parser.add_argument("--folder", type=Path, default=MODELS, help="where converted models go")
+    parser.add_argument("--server", default="llama-server", help="llama.cpp's server program")
+    parser.add_argument("--prepare", action="store_true", help="convert, but do not serve")
+    options = parser.parse_args()
+
+    server = shutil.which(options.server)
+    if server is None and not options.prepare:
+        sys.exit(
+            f"Cannot find {options.server!r}. Install llama.cpp (for example with "
+            "`conda install -c conda-forge llama.cpp`), or give its path with --server."
+        )
+    name = f"SmolLM2-{options.size}-Instruct"
+    model = prepare(name, options.folder)
+    if server is None or options.prepare:
+        return 0
+    print(f"OPENAI_BASE_URL=http://127.0.0.1:{options.port}/v1, model openai:{name}", flush=True)
+    address = ["--host", "127.0.0.1", "--port", str(options.port)]
+    settings = ["--alias", name, "--ctx-size", "4096", "--parallel", "1"]
+    try:
+        return subprocess.call([server, "--model", str(model), *address, *settings])
+    except KeyboardInterrupt:
+        return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

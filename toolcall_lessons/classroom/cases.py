@@ -1,0 +1,125 @@
+"""One named case of a check: what goes in, and what must come out."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any
+
+MAX_SHOWN = 400
+
+
+class Mismatch(BaseException):
+    """Ends a case. Not an `Exception`, so that the answer under test cannot swallow it."""
+
+    def __init__(self, expected: str, verb: str, actual: str) -> None:
+        self.expected, self.verb, self.actual = expected, verb, actual
+
+
+class Case:
+    """A single call, or a scenario of several steps.
+
+    >>> def check(double, case):
+    ...     case("A small number").returns(4, double, 2)
+    ...     @case("Many numbers")
+    ...     def _(step):
+    ...         for n in range(100):
+    ...             step.returns(n + n, double, n)
+    """
+
+    def __init__(self, run: Callable[["Case", Callable[[], object]], None]) -> None:
+        self._run = run
+        self._running = False
+        self.situation = ""
+        self.input = ""
+        self.expected = ""
+
+    def __call__(self, scenario: Callable[["Case"], object]) -> None:
+        if self._running:
+            scenario(self)
+            return
+        self._running = True
+        self._run(self, lambda: scenario(self))
+
+    def given(self, situation: str) -> None:
+        """Say in words what the answer is facing. This is shown in place of the arguments."""
+        self.situation = situation
+
+    def returns(self, expected: Any, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> None:
+        """`function(*args, **kwargs)` must return `expected`."""
+
+        def step(_: Case) -> None:
+            self.expected = show(expected)
+            self.equal(expected, self.call(function, *args, **kwargs))
+
+        self(step)
+
+    def raises(
+        self,
+        expected: type[Exception] | Exception,
+        function: Callable[..., Any],
+        /,
+        *args: Any,
+        **kwargs: Any,
+    ) -> None:
+        """The call must raise this type. `ValueError("abc")` also needs "abc" in the message."""
+        kind, part = (expected, "") if isinstance(expected, type) else (type(expected), str(expected))
+        wanted = f"{kind.__name__} to be raised" + (f", with {part!r} in its message" if part else "")
+
+        def step(_: Case) -> None:
+            self.expected = wanted
+            try:
+                value = self.call(function, *args, **kwargs)
+            except NotImplementedError:
+                raise
+            except kind as error:
+                if part not in str(error):
+                    raise Mismatch(wanted, "you raised", describe_error(error)) from None
+                self.expected = ""
+            else:
+                raise Mismatch(wanted, "you gave", show(value))
+
+        self(step)
+
+    def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """Call the answer, and remember the arguments for the report."""
+        named = [f"{name}={show(value)}" for name, value in kwargs.items()]
+        self.input = ", ".join([*map(show, args), *named])
+        return function(*args, **kwargs)
+
+    def equal(self, expected: Any, actual: Any, what: str = "") -> None:
+        """`actual` must be `expected`. `what` names it, as in "the waits"."""
+        label = f"{what}: " if what else ""
+        if not same(expected, actual):
+            raise Mismatch(label + show(expected), "you gave", label + show(actual))
+        self.expected = ""
+
+    def require(self, condition: object, expected: str, actual: Any) -> None:
+        """`condition` must hold. If not, `expected` (in words) is shown beside `actual`."""
+        if not condition:
+            raise Mismatch(expected, "you gave", show(actual))
+
+
+def same(expected: Any, actual: Any) -> bool:
+    """Like `==`, except that True is not 1."""
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        return expected.keys() == actual.keys() and all(same(expected[k], actual[k]) for k in expected)
+    if isinstance(expected, list | tuple) and isinstance(actual, type(expected)):
+        return len(expected) == len(actual) and all(map(same, expected, actual))
+    if dataclasses.is_dataclass(expected) and type(actual) is type(expected):
+        names = [each.name for each in dataclasses.fields(expected) if each.compare]
+        return all(same(getattr(expected, name), getattr(actual, name)) for name in names)
+    return isinstance(expected, bool) == isinstance(actual, bool) and bool(expected == actual)
+
+
+def show(value: Any) -> str:
+    is_function = callable(value) and hasattr(value, "__name__")
+    return _shorten(value.__name__ if is_function else repr(value))
+
+
+def describe_error(error: BaseException) -> str:
+    return _shorten(" ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":"))
+
+
+def _shorten(text: str) -> str:
+    if len(text) <= MAX_SHOWN:
+        return text
+    return f"{text[: MAX_SHOWN - 80]} ...({len(text) - MAX_SHOWN:,} more)... {text[-80:]}"

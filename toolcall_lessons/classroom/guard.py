@@ -1,0 +1,81 @@
+"""Running a learner's code so that a loop, a flood of output or a prompt cannot hang the notebook."""
+
+import builtins
+import contextlib
+import ctypes
+import io
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NoReturn
+
+
+@dataclass
+class Outcome:
+    error: BaseException | None = None
+    timed_out: bool = False
+    still_running: bool = False
+    printed: bool = False
+    frames: list[traceback.FrameSummary] = field(default_factory=list)  # where it failed or stuck
+
+
+class _Sink(io.TextIOBase):
+    used = False
+
+    def write(self, text: str) -> int:
+        self.used = True
+        return len(text)
+
+
+class _Stop(BaseException):
+    """Not an `Exception`, so that `except Exception` lets it through."""
+
+
+def run_guarded(work: Callable[[], object], seconds: float) -> Outcome:
+    """Run `work` on its own thread. This is for honest mistakes, and is no sandbox."""
+    caught: list[BaseException] = []
+    ended = threading.Event()
+
+    def run() -> None:
+        try:
+            work()
+        except BaseException as error:
+            caught.append(error)
+        finally:
+            ended.set()
+
+    outcome, sink = Outcome(), _Sink()
+    thread = threading.Thread(target=run, daemon=True)
+    real_input, builtins.input = builtins.input, _refuse_input
+    try:
+        with contextlib.redirect_stdout(sink):  # type: ignore[type-var]
+            thread.start()
+            try:
+                outcome.timed_out = not ended.wait(seconds)
+                if outcome.timed_out and (frame := sys._current_frames().get(thread.ident or 0)):
+                    outcome.frames = traceback.extract_stack(frame)
+            finally:
+                _stop(thread, ended)
+    finally:
+        builtins.input = real_input
+    if caught and not outcome.timed_out:
+        outcome.error, outcome.frames = caught[0], traceback.extract_tb(caught[0].__traceback__)
+    outcome.printed = sink.used
+    outcome.still_running = not ended.is_set() and thread.is_alive()
+    return outcome
+
+
+def _stop(thread: threading.Thread, ended: threading.Event) -> None:
+    """Raise inside the thread, again and again in case a bare `except:` swallows it."""
+    deadline = time.monotonic() + 0.5
+    while not ended.is_set() and thread.is_alive() and time.monotonic() < deadline:
+        ident = ctypes.c_ulong(thread.ident or 0)
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, ctypes.py_object(_Stop))
+        ended.wait(0.01)
+
+
+def _refuse_input(prompt: object = "") -> NoReturn:
+    raise RuntimeError("nobody can type during a check, so use the arguments instead of input()")

@@ -1,0 +1,37 @@
+"""The `toolcall-lessons` command."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from ..classroom.notebooks import CourseError
+from ..models import ModelError
+from .check import check
+from .handout import handout
+from .init import init
+from .lab import lab
+from .record import record
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (CourseError, ModelError) as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_Commands, commands=[init, lab, check, handout, record])
+@click.version_option(package_name="toolcall-lessons")
+def commands() -> None:
+    """A course on how a language model's text becomes a safe tool call, and then an agent."""
+
+
+def main() -> None:
+    # A GBK or Windows-1252 console cannot show every character that a learner's answer can hold.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    commands(prog_name="toolcall-lessons")

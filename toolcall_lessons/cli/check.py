@@ -1,0 +1,51 @@
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..classroom.notebooks import CourseError
+
+if TYPE_CHECKING:
+    from ..classroom.progress import Standing
+
+_COLOURS = {"right": "green", "wrong": "red", "not attempted": "yellow"}
+
+
+@click.command()
+@click.argument("notebooks", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--timeout", default=60, type=click.IntRange(1), help="Seconds allowed for one cell.")
+def check(notebooks: tuple[Path, ...], timeout: int) -> None:
+    """Run your exercises in a fresh kernel and show your progress.
+
+    Your files are not changed. The exit code is 0 once every exercise is right.
+    """
+    from ..classroom.progress import check_notebook, find_notebooks, next_up
+
+    standings, unreadable = [], 0
+    paths = find_notebooks(list(notebooks))
+    for number, path in enumerate(paths, start=1):
+        click.secho(f"[{number}/{len(paths)}] {path}", bold=True)
+        try:
+            found = check_notebook(path, timeout)
+        except CourseError as error:
+            click.echo(f"  {error}")
+            found, unreadable = [], unreadable + 1
+        for each in found:
+            status = click.style(f"{each.status:<14}", fg=_COLOURS[each.status])
+            click.echo(f"  {status} {each.id}" + ("" if each.level == "more" else f" ({each.level})"))
+        standings += found
+
+    core = [each for each in standings if each.level == "core"]
+    click.echo(f"\nSolved: {_tally(standings)} exercises, and {_tally(core)} of the core ones.")
+    if todo := next_up(standings):
+        verb = "mend" if todo.status == "wrong" else "write"
+        click.echo(f"Next: {verb} {todo.id} in {todo.notebook}.")
+        click.echo(todo.feedback.removeprefix("✗ "), nl=bool(todo.feedback))
+    elif not unreadable:
+        click.echo("All done. Compare your answers with those in the solutions folder.")
+    sys.exit(1 if todo or unreadable else 0)
+
+
+def _tally(standings: "list[Standing]") -> str:
+    return f"{sum(each.status == 'right' for each in standings)} of {len(standings)}"

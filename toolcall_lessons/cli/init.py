@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import click
+
+from ..classroom.workspace import Changes, init_workspace
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", default="work", type=click.Path(path_type=Path))
+@click.option("--merge", is_flag=True, help="Carry your work into newer notebooks, with a backup.")
+def init(folder: Path, merge: bool) -> None:
+    """Copy the course into DIR (default: work), never over your work."""
+    show_changes(folder, init_workspace(folder, merge))
+    click.echo(f'Open it with: toolcall-lessons lab "{folder}"')
+
+
+def show_changes(folder: Path, changes: Changes) -> None:
+    if changes.added:
+        click.echo(f"Copied {len(changes.added)} notebook(s) into {folder}.")
+    for name in changes.refreshed:
+        click.echo(f"Refreshed  {name}")
+    for name in changes.merged:
+        click.echo(f"Merged     {name}")
+    for name, reason in changes.left_alone.items():
+        click.echo(f"Left alone {name}: {reason}")
+    if changes.backups:
+        click.echo(f"Your earlier files are in {changes.backups}.")

@@ -1,0 +1,130 @@
+"""The plain records that every other part of the package shares."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Schema = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """A model's request to run one tool: `ToolCall("get_weather", {"city": "Oslo"})`.
+
+    The id pairs a call with its result. Two calls that ask for the same thing are equal,
+    whatever their ids.
+    """
+
+    name: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    id: str = field(default="", compare=False)
+
+    def __repr__(self) -> str:
+        label = f", id={self.id!r}" if self.id else ""
+        return f"ToolCall({self.name!r}, {self.arguments!r}{label})"
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    """What came of a call: `ToolResult(call, value=4)` or `ToolResult(call, error="No such city.")`.
+
+    `error` is for the model to read. `exception` is what the tool raised, for your own code.
+    """
+
+    call: ToolCall
+    value: Any = None
+    error: str | None = None
+    exception: BaseException | None = field(default=None, compare=False)
+
+    @property
+    def ok(self) -> bool:
+        return self.error is None
+
+    @classmethod
+    def from_exception(cls, call: ToolCall, exception: BaseException) -> "ToolResult":
+        """A failed result whose error reads like `KeyError: 'Atlantis'`."""
+        return cls(call, error=f"{type(exception).__name__}: {exception}", exception=exception)
+
+    def __repr__(self) -> str:
+        outcome = f"value={self.value!r}" if self.ok else f"error={self.error!r}"
+        return f"ToolResult({self.call!r}, {outcome})"
+
+
+@dataclass(frozen=True)
+class Message:
+    """One turn of a conversation: `Message("user", "Is it raining?")`.
+
+    An assistant message lists the `calls` that it made. A tool message names the `call` that it
+    answers. `provider_data` is whatever a provider wants sent back untouched.
+    """
+
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+    calls: list[ToolCall] = field(default_factory=list)
+    call: ToolCall | None = None
+    is_error: bool = False
+    provider_data: Any = None
+
+    def __repr__(self) -> str:
+        names = ("calls", "call", "is_error")
+        extras = "".join(f", {name}={value!r}" for name in names if (value := getattr(self, name)))
+        return f"Message({self.role!r}, {self.content!r}{extras})"
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a model said: `Reply("It is raining.")`.
+
+    `calls` holds calls that a provider has already parsed. `stop_reason` is "end", or "length"
+    when the model ran out of tokens. `chunks` is the text in the pieces in which it arrived.
+    """
+
+    text: str = ""
+    calls: list[ToolCall] = field(default_factory=list)
+    stop_reason: str = "end"
+    chunks: list[str] = field(default_factory=list, repr=False, compare=False)
+    provider_data: Any = field(default=None, repr=False)
+
+
+# A registry, or a list of {"name": ..., "description": ..., "parameters": ...}.
+Tools = Iterable[Any]
+
+_JSON_TYPES = {
+    "str": "string",
+    "int": "integer",
+    "float": "number",
+    "bool": "boolean",
+    "list": "array",
+    "dict": "object",
+}
+
+
+def parameters_by_name(tools: Tools | None) -> dict[str, Schema]:
+    """Each tool's parameters as JSON Schema, from a registry or from a list of definitions."""
+    schemas = {}
+    for tool in tools or ():
+        if isinstance(tool, Mapping) and "name" in tool:
+            schemas[tool["name"]] = as_json_schema(tool.get("parameters") or {})
+        elif hasattr(tool, "parameters"):
+            schemas[tool.name] = tool.parameters
+        else:
+            raise TypeError(f'A tool needs a "name" and "parameters", but one is {tool!r}.')
+    return schemas
+
+
+def as_json_schema(parameters: Mapping[str, Any]) -> Schema:
+    """Convert the flat form, `{"query": {"type": "str", "required": True}}`, to JSON Schema."""
+    # In the flat form every value is a mapping, even for a parameter that is called "type".
+    is_flat = all(isinstance(value, Mapping) for value in parameters.values())
+    inner = parameters.get("properties")
+    if not is_flat or (inner and all(isinstance(value, Mapping) for value in inner.values())):
+        return dict(parameters)
+    properties, required = {}, []
+    for name, flat in parameters.items():
+        rule = properties[name] = dict(flat)
+        if isinstance(rule.get("required"), bool) and rule.pop("required"):
+            required.append(name)
+        if isinstance(kind := rule.get("type"), str | type):
+            kind = kind if isinstance(kind, str) else kind.__name__
+            rule["type"] = _JSON_TYPES.get(kind, kind)
+    return {"type": "object", "properties": properties, "required": required}

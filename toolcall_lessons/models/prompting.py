@@ -1,0 +1,60 @@
+"""A conversation with tools, as plain chat for a model that only reads and writes text.
+
+Recordings are keyed by this text. After changing a word here, run `toolcall-lessons record`.
+"""
+
+import json
+from collections.abc import Sequence
+from itertools import groupby
+
+from ..messages import Message
+from .protocol import Definitions
+
+_INSTRUCTIONS = """\
+You answer questions with the help of tools. These are your tools:
+<tools>{tools}</tools>
+
+To call tools, reply in exactly this format and write nothing else:
+<tool_call>[
+{{"name": "tool_name", "arguments": {{"parameter": "value"}}}}
+]</tool_call>
+The list may hold several calls. If no tool is needed, answer in plain words."""
+
+_AFTER_RESULTS = "Now answer my question in plain words, or call another tool if you need one."
+_AFTER_ERRORS = "Correct your call and write it again, starting with <tool_call>."
+
+
+def render_prompt(messages: Sequence[Message], tools: Definitions = ()) -> list[dict[str, str]]:
+    """The messages exactly as a text-only model is sent them.
+
+    Results go back in a user turn that says what to do next. A small model that is shown a result
+    in a `tool` turn tends to make the same call again.
+
+    >>> render_prompt([Message("user", "Hi")])
+    [{'role': 'user', 'content': 'Hi'}]
+    """
+    system = [message.content for message in messages if message.role == "system"]
+    if tools:
+        system.append(_INSTRUCTIONS.format(tools=json.dumps(list(tools), ensure_ascii=False)))
+    chat = [{"role": "system", "content": "\n\n".join(system)}] if system else []
+    turns = (message for message in messages if message.role != "system")
+    for is_feedback, group in groupby(turns, key=lambda each: each.role == "tool" or each.is_error):
+        if is_feedback:
+            chat.append({"role": "user", "content": _feedback(list(group))})
+        else:
+            chat += [{"role": each.role, "content": each.content or _calls(each)} for each in group]
+    return chat
+
+
+def _feedback(messages: list[Message]) -> str:
+    lines = [
+        f"Result of {each.call.name}: {each.content}" if each.call else each.content
+        for each in messages
+    ]
+    failed = any(each.is_error for each in messages)
+    return "\n".join([*lines, "", _AFTER_ERRORS if failed else _AFTER_RESULTS])
+
+
+def _calls(message: Message) -> str:
+    calls = [{"name": call.name, "arguments": call.arguments} for call in message.calls]
+    return f"<tool_call>{json.dumps(calls, ensure_ascii=False)}</tool_call>" if calls else ""

@@ -1,0 +1,136 @@
+"""ReAct: `Action: name`, then `Action Input: {...}`. Also `Action: name(key="value")`."""
+
+import re
+from typing import Any
+
+from ...messages import Schema
+from ..call_syntax import read_arguments
+from ..json_calls import decode_twice
+from ..reader import BLANKS, SPACE, Reader, Reading
+from ..results import Unreadable
+from ..scan import Dialect, Scan
+from ..scanner import JsonScanner
+from ..values import CUT_OFF, STRING, decode, read_value, skip_broken
+from .fenced_json import FENCE, accept_closer, open_fence
+
+_WORDS = ("Thought", "Action", "Observation", "Final Answer", "Answer")
+_MARKERS = tuple(stars + word for word in _WORDS for stars in ("", "**"))
+_COLONS = (":", "：")
+_INPUT = ("Action Input", "**Action Input")
+_NEXT_LABEL = tuple(f"\n{marker}{end}" for marker in _MARKERS for end in (*_COLONS, "**"))
+_NAME = re.compile(r"[\w.\-]*")
+_REST_OF_LINE = re.compile(r"[^\n{<(\[]*")
+_QUOTED = re.compile(STRING, re.DOTALL)
+_SCALAR = re.compile(r"-?[0-9][0-9.eE+\-]*|[Tt]rue|[Ff]alse")
+_NOT_AN_OBJECT = 'Action Input must be a JSON object, such as {"parameter": "value"}'
+_NO_INPUT = "an Action line needs a next line such as Action Input: {...}"
+
+
+def read(scan: Scan) -> Reading[bool]:
+    reader, found = scan.reader, scan.found
+    start = reader.position
+    word = yield from _read_label(reader, _MARKERS)
+    acted = bool(found.calls or found.errors)
+    if word == "Action":
+        return (yield from _read_action(scan, start))
+    if not scan.at_line_start:
+        return False
+    if word == "Thought":
+        found.thinking_aloud = True
+    elif word == "Observation" and (acted or found.thinking_aloud):
+        found.invented_at = start
+    elif word == "Final Answer" or (word == "Answer" and found.thinking_aloud):
+        # An answer written before the call's result exists is invented too.
+        if acted:
+            found.invented_at = start
+        else:
+            found.answer_at = reader.position
+    return False
+
+
+def _read_label(reader: Reader, markers: tuple[str, ...]) -> Reading[str]:
+    """Read `Word:`, `**Word:**` or `**Word**:`, and return the word. "" if it is no label."""
+    marker = yield from reader.accept(*markers)
+    stars = "**" if marker.startswith("**") else ""
+    yield from reader.accept(stars)
+    if not marker or not (yield from reader.accept(*_COLONS)):
+        return ""
+    yield from reader.accept(stars)
+    return marker.lstrip("*")
+
+
+def _read_action(scan: Scan, start: int) -> Reading[bool]:
+    reader = scan.reader
+    after_label = reader.position
+    yield from reader.take(BLANKS)
+    yield from reader.accept("`", '"')
+    name = yield from reader.take(_NAME, limit=200)
+    yield from reader.accept("`", '"')
+    if name and scan.at_line_start and (yield from reader.peek()) == "(":
+        arguments = yield from read_arguments(reader, scan.schemas.get(name))
+        scan.add_call(name, arguments, start)
+        return True
+
+    yield from reader.take(BLANKS)
+    rest = ""
+    if not (has_input := (yield from _read_label(reader, _INPUT))):
+        rest = (yield from reader.take(_REST_OF_LINE, limit=200)).strip()
+        yield from reader.take(SPACE)
+        has_input = yield from _read_label(reader, _INPUT)
+    declined = f"{name}{rest}".lower().rstrip(".") in ("none", "n/a")
+    if has_input and name and not declined:
+        yield from _read_input(scan, f"{name} {rest}".strip(), start)
+        return True
+
+    reader.seek(after_label)
+    # "Action: phone the plumber" is a line from someone's notes, unless we are in a ReAct reply.
+    if name and not declined and scan.at_line_start and (scan.found.thinking_aloud or not rest):
+        raise Unreadable(_NO_INPUT, start)
+    return False
+
+
+def _read_input(scan: Scan, name: str, start: int) -> Reading[None]:
+    reader, scanner = scan.reader, JsonScanner()
+    after_label = reader.position
+    yield from reader.take(SPACE)
+    fenced = yield from open_fence(reader)
+    if (yield from reader.peek()) in ("{", "["):
+        try:
+            arguments = yield from read_value(reader, scanner)
+        except Unreadable:
+            yield from skip_broken(reader, scanner.depth)
+            raise
+    else:
+        if not fenced:
+            reader.seek(after_label)  # an empty input ends at the newline that we just passed
+        text_start = reader.position
+        yield from reader.find((FENCE,) if fenced else _NEXT_LABEL)
+        text = reader.since(text_start).strip()
+        arguments = _from_free_text(text, scan.schemas.get(name), after_label)
+    if not isinstance(arguments, dict):
+        raise Unreadable(_NOT_AN_OBJECT, after_label)
+    scan.add_call(name, arguments, start)
+    if fenced:
+        yield from accept_closer(reader, FENCE)
+
+
+def _from_free_text(text: str, schema: Schema | None, position: int) -> Any:
+    """Plain text can only mean the tool's one required parameter."""
+    if schema is not None and not schema.get("properties") and text in ("", "None", "none"):
+        return {}
+    if _QUOTED.fullmatch(text):
+        text = decode(text, position)
+        if isinstance(arguments := decode_twice(text, position), dict):
+            return arguments
+    elif text[:1] in ('"', "'") and text.count(text[0]) == 1:
+        raise Unreadable(CUT_OFF, position)
+    required = (schema or {}).get("required", [])
+    if schema is None or len(required) != 1 or not text:
+        raise Unreadable(_NOT_AN_OBJECT, position)
+    kind = schema.get("properties", {}).get(required[0], {}).get("type")
+    if kind in ("integer", "number", "boolean") and _SCALAR.fullmatch(text):
+        return {required[0]: decode(text, position)}
+    return {required[0]: text}
+
+
+DIALECT = Dialect("react", _MARKERS, read)
