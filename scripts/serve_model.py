@@ -22,7 +22,8 @@ def prepare(name: str, folder: Path) -> Path:
     if not target.exists():
         print(f"Downloading and converting {name}. This happens once.", flush=True)
         source = snapshot_download(
-            f"HuggingFaceTB/{name}", allow_patterns=["model.safetensors", "config.json", "tokenizer*"]
+            f"HuggingFaceTB/{name}",
+            allow_patterns=["model.safetensors", "config.json", "tokenizer*"],
         )
         folder.mkdir(parents=True, exist_ok=True)
         convert(Path(source), target)

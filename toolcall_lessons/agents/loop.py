@@ -125,9 +125,13 @@ class _Conversation:
 
         self.repeats = self.repeats + 1 if calls == self.calls else 1
         self.calls = [replace(call, id=self._unused(call.id)) for call in calls]
-        self.messages.append(Message("assistant", said, self.calls, provider_data=reply.provider_data))
+        self.messages.append(
+            Message("assistant", said, self.calls, provider_data=reply.provider_data)
+        )
         if calls and self.repeats > (self.agent.max_repeats or self.repeats):
-            self.report([ToolResult(call, error="Not run: the call is a repeat.") for call in calls])
+            self.report(
+                [ToolResult(call, error="Not run: the call is a repeat.") for call in calls]
+            )
             self._stop("repeated")
             return []
         return list(calls)

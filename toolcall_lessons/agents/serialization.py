@@ -27,7 +27,11 @@ def serialize_tool_result(
     if max_chars < 1:
         raise ValueError(f"max_chars must be at least 1, not {max_chars}.")
     try:
-        text = _as_text(_plain(result.value, serializers or {})) if result.ok else f"Error: {result.error}"
+        text = (
+            _as_text(_plain(result.value, serializers or {}))
+            if result.ok
+            else f"Error: {result.error}"
+        )
     except Exception as error:  # a value that contains itself, or a __str__ that fails
         text = f"The tool ran, but its result cannot be shown ({type(error).__name__})."
     if len(text) > max_chars:

@@ -43,7 +43,9 @@ class Case:
         """Say in words what the answer is facing. This is shown in place of the arguments."""
         self.situation = situation
 
-    def returns(self, expected: Any, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> None:
+    def returns(
+        self, expected: Any, function: Callable[..., Any], /, *args: Any, **kwargs: Any
+    ) -> None:
         """`function(*args, **kwargs)` must return `expected`."""
 
         def step(_: Case) -> None:
@@ -61,8 +63,12 @@ class Case:
         **kwargs: Any,
     ) -> None:
         """The call must raise this type. `ValueError("abc")` also needs "abc" in the message."""
-        kind, part = (expected, "") if isinstance(expected, type) else (type(expected), str(expected))
-        wanted = f"{kind.__name__} to be raised" + (f", with {part!r} in its message" if part else "")
+        kind, part = (
+            (expected, "") if isinstance(expected, type) else (type(expected), str(expected))
+        )
+        wanted = f"{kind.__name__} to be raised" + (
+            f", with {part!r} in its message" if part else ""
+        )
 
         def step(_: Case) -> None:
             self.expected = wanted
@@ -101,7 +107,9 @@ class Case:
 def same(expected: Any, actual: Any) -> bool:
     """Like `==`, except that True is not 1."""
     if isinstance(expected, dict) and isinstance(actual, dict):
-        return expected.keys() == actual.keys() and all(same(expected[k], actual[k]) for k in expected)
+        return expected.keys() == actual.keys() and all(
+            same(expected[k], actual[k]) for k in expected
+        )
     if isinstance(expected, list | tuple) and isinstance(actual, type(expected)):
         return len(expected) == len(actual) and all(map(same, expected, actual))
     if dataclasses.is_dataclass(expected) and type(actual) is type(expected):

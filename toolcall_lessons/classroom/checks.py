@@ -14,10 +14,14 @@ CASE_SECONDS = 3.0
 MAX_TIMEOUTS = 2  # after this many, the remaining cases fail without being tried
 SHOWN_IN_FULL = 2
 
-_LIBRARIES = (*map(sysconfig.get_path, ("stdlib", "purelib")), str(Path(__file__).parents[1]), "<frozen")
+_LIBRARIES = (
+    *map(sysconfig.get_path, ("stdlib", "purelib")),
+    str(Path(__file__).parents[1]),
+    "<frozen",
+)
 
 
-class CheckFailed(AssertionError):  # noqa: N818
+class CheckFailed(AssertionError):
     def _render_traceback_(self) -> list[str]:
         """What Jupyter shows in place of a traceback."""
         return [str(self)]
@@ -59,7 +63,9 @@ class Report:
     def __str__(self) -> str:
         total = len(self.passed) + len(self.failures)
         if self.status == "right":
-            return f"✓ {self.id}: " + (f"all {total} cases pass" if total > 1 else "its case passes")
+            return f"✓ {self.id}: " + (
+                f"all {total} cases pass" if total > 1 else "its case passes"
+            )
         if self.status == "not attempted":
             return (
                 f"○ {self.id}: not attempted yet\n"
@@ -67,7 +73,11 @@ class Report:
             )
         lines = [f"✗ {self.id}: {len(self.passed)} of {total} cases pass"]
         for failure in self.failures[:SHOWN_IN_FULL]:
-            lines += ["", f"  {failure.case}", *(f"  {name:<11}{text}" for name, text in failure.rows)]
+            lines += [
+                "",
+                f"  {failure.case}",
+                *(f"  {name:<11}{text}" for name, text in failure.rows),
+            ]
         if others := self.failures[SHOWN_IN_FULL:]:
             lines += ["", "  Also failing:", *(f"  - {failure.case}" for failure in others)]
         return "\n".join(lines)
@@ -129,7 +139,9 @@ class Check:
             expected, got = error.expected, (error.verb, error.actual)
         elif error is None:
             got = ("you gave", f"no result in {seconds:g} s")
-            notes.append("Look for a loop that never ends, a long wait, or work that is done again and again.")
+            notes.append(
+                "Look for a loop that never ends, a long wait, or work that is done again and again."
+            )
             if outcome.still_running:
                 notes.append("Your code could not be stopped. Restart the kernel to end it.")
         else:
@@ -140,7 +152,10 @@ class Check:
             elif isinstance(error, Mismatch):
                 notes.append("A function gives None when it ends without reaching a return.")
         rows = [("input", state.situation or state.input), ("expected", expected), got]
-        rows += [("at", "" if isinstance(error, Mismatch) else place), *(("note", n) for n in notes)]
+        rows += [
+            ("at", "" if isinstance(error, Mismatch) else place),
+            *(("note", n) for n in notes),
+        ]
         unwritten = isinstance(error, NotImplementedError)
         return Failure(name, [row for row in rows if row[1]], unwritten, outcome.timed_out)
 
@@ -149,7 +164,9 @@ class Check:
         own_file = self.cases.__code__.co_filename
         for frame in reversed(frames):
             if frame.filename != own_file and not frame.filename.startswith(_LIBRARIES):
-                return f"line {frame.lineno} of your cell" + (f": {frame.line}" if frame.line else "")
+                return f"line {frame.lineno} of your cell" + (
+                    f": {frame.line}" if frame.line else ""
+                )
         return ""
 
 

@@ -51,7 +51,7 @@ def run_guarded(work: Callable[[], object], seconds: float) -> Outcome:
     thread = threading.Thread(target=run, daemon=True)
     real_input, builtins.input = builtins.input, _refuse_input
     try:
-        with contextlib.redirect_stdout(sink):  # type: ignore[type-var]
+        with contextlib.redirect_stdout(sink):
             thread.start()
             try:
                 outcome.timed_out = not ended.wait(seconds)

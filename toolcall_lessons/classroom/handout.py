@@ -36,7 +36,9 @@ def make_handout(master: NotebookNode) -> NotebookNode:
     handout = copy.deepcopy(master)
     for number, cell in enumerate(handout.cells, start=1):
         cell.source = _strip(cell, number)
-        cell.metadata = NotebookNode(_only(cell.metadata, "tags", "jupyter", "editable", "deletable"))
+        cell.metadata = NotebookNode(
+            _only(cell.metadata, "tags", "jupyter", "editable", "deletable")
+        )
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
     handout.cells = [cell for cell in handout.cells if not has_tag(cell, "mistake")]

@@ -38,7 +38,9 @@ def run_notebook(
             fatal[started[-1]] = f"it ran for over {seconds} s" if stuck else "it killed the kernel"
     for index, reason in fatal.items():
         run.cells[index].source = notebook.cells[index].source
-        run.cells[index].outputs = [new_output("error", ename="Stopped", evalue=reason, traceback=[])]
+        run.cells[index].outputs = [
+            new_output("error", ename="Stopped", evalue=reason, traceback=[])
+        ]
     return run
 
 
@@ -47,7 +49,11 @@ def first_error(cell: NotebookNode) -> NotebookNode | None:
 
 
 def _execute(
-    run: NotebookNode, folder: Path, seconds: int, environment: Mapping[str, str], started: list[int]
+    run: NotebookNode,
+    folder: Path,
+    seconds: int,
+    environment: Mapping[str, str],
+    started: list[int],
 ) -> None:
     # With no folders to search, only this Python's own kernel is found, whatever else is installed.
     manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))

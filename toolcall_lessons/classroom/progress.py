@@ -50,7 +50,9 @@ def check_notebook(path: Path, seconds: int = 60) -> list[Standing]:
         if match := _EXERCISE.search(cell.source):
             level = _LEVEL.search(match[2])
             status, feedback = _verdict(match[1], cell, trouble)
-            standings.append(Standing(path, match[1], level[1] if level else "core", status, feedback))
+            standings.append(
+                Standing(path, match[1], level[1] if level else "core", status, feedback)
+            )
             trouble = ""
         elif error and error.ename != "NotImplementedError":
             trouble = trouble or f"Cell {number} failed. {error.ename}: {error.evalue}"
@@ -61,7 +63,9 @@ def next_up(standings: list[Standing]) -> Standing | None:
     """Mend a wrong answer first. Then the core exercises, and the others last."""
     remaining = [each for each in standings if each.status != "right"]
     order = {"core": 0, "more": 1}
-    return min(remaining, key=lambda each: (each.status != "wrong", order.get(each.level, 2)), default=None)
+    return min(
+        remaining, key=lambda each: (each.status != "wrong", order.get(each.level, 2)), default=None
+    )
 
 
 def _verdict(exercise_id: str, cell: NotebookNode, trouble: str) -> tuple[str, str]:

@@ -27,5 +27,7 @@ def record_notebook(path: Path, model: str, quantisation: str, out: Path) -> int
     for number, cell in enumerate(run.cells, start=1):
         if (error := first_error(cell)) and not has_tag(cell, "raises-exception"):
             kept = "Replies recorded so far are kept."
-            raise CourseError(f"Cell {number} of {path} failed. {error.ename}: {error.evalue}\n{kept}")
+            raise CourseError(
+                f"Cell {number} of {path} failed. {error.ename}: {error.evalue}\n{kept}"
+            )
     return len(read_recordings(out)) - len(before)

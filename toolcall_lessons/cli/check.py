@@ -33,7 +33,9 @@ def check(notebooks: tuple[Path, ...], timeout: int) -> None:
             found, unreadable = [], unreadable + 1
         for each in found:
             status = click.style(f"{each.status:<14}", fg=_COLOURS[each.status])
-            click.echo(f"  {status} {each.id}" + ("" if each.level == "more" else f" ({each.level})"))
+            click.echo(
+                f"  {status} {each.id}" + ("" if each.level == "more" else f" ({each.level})")
+            )
         standings += found
 
     core = [each for each in standings if each.level == "core"]

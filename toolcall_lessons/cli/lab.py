@@ -20,5 +20,8 @@ def lab(arguments: tuple[str, ...]) -> None:
     show_changes(folder, init_workspace(folder))
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         options.append("--allow-root")  # as in a container
-    place = [f"--ServerApp.root_dir={folder.resolve()}", f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}"]
+    place = [
+        f"--ServerApp.root_dir={folder.resolve()}",
+        f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}",
+    ]
     LabApp.launch_instance([*place, *options])

@@ -9,13 +9,19 @@ from ..models.recorded import SHIPPED
 @click.command()
 @click.argument("notebooks", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--model", required=True, help="The live model, as openai:NAME.")
-@click.option("--quantisation", default="not stated", help="A label for the recordings, such as Q8_0.")
+@click.option(
+    "--quantisation", default="not stated", help="A label for the recordings, such as Q8_0."
+)
 @click.option("--out", default=SHIPPED, type=click.Path(dir_okay=False, path_type=Path))
 def record(notebooks: tuple[Path, ...], model: str, quantisation: str, out: Path) -> None:
     """Record the replies that NOTEBOOKS (default: the course) need and do not have yet."""
     from ..classroom.recorder import record_notebook
 
-    course = [path for name in ("notebooks", "solutions") for path in (course_folder() / name).glob("*.ipynb")]
+    course = [
+        path
+        for name in ("notebooks", "solutions")
+        for path in (course_folder() / name).glob("*.ipynb")
+    ]
     paths = notebooks or sorted(course)
     for number, path in enumerate(paths, start=1):
         click.echo(f"[{number}/{len(paths)}] {path.parent.name}/{path.name}: ", nl=False)

@@ -26,10 +26,14 @@ def resolve_parameter_dependencies(arguments: Any, results: Mapping[str, ToolRes
         if not _is_reference(match, results):
             return match[0]
         value = _look_up(match, results)
-        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+        return (
+            value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+        )
 
     if isinstance(arguments, dict):
-        return {key: resolve_parameter_dependencies(item, results) for key, item in arguments.items()}
+        return {
+            key: resolve_parameter_dependencies(item, results) for key, item in arguments.items()
+        }
     if isinstance(arguments, list):
         return [resolve_parameter_dependencies(item, results) for item in arguments]
     if not isinstance(arguments, str):
@@ -102,7 +106,9 @@ def _needs(value: Any, ids: Mapping[str, Any]) -> Iterator[str]:
 def _look_up(match: re.Match[str], results: Mapping[str, ToolResult]) -> Any:
     template, call_id = match[0], match[1]
     if call_id not in results:
-        raise ValueError(f"{template} cannot be filled in: no finished call has the id {call_id!r}.")
+        raise ValueError(
+            f"{template} cannot be filled in: no finished call has the id {call_id!r}."
+        )
     if not results[call_id].ok:
         raise ValueError(f"{template} cannot be filled in: the call {call_id!r} failed.")
     value: Any = {"result": results[call_id].value}

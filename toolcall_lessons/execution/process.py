@@ -21,7 +21,9 @@ import psutil
 
 STARTUP_SECONDS = 60
 
-_CHILD = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import _serve; _serve(sys.argv[1])"
+_CHILD = (
+    f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import _serve; _serve(sys.argv[1])"
+)
 
 
 def run_in_process(work: Callable[[], Any], seconds: float) -> tuple[bool, Any]:
@@ -75,7 +77,9 @@ def _serve(name: str) -> None:
         work = pickle.loads((folder / "job").read_bytes())
         (folder / "ready").touch()
         value = work()
-        outcome = cloudpickle.dumps((True, asyncio.run(value) if inspect.iscoroutine(value) else value))
+        outcome = cloudpickle.dumps(
+            (True, asyncio.run(value) if inspect.iscoroutine(value) else value)
+        )
     except Exception as error:
         try:
             pickle.loads(outcome := cloudpickle.dumps((False, error)))

@@ -18,7 +18,9 @@ class ToolTimeoutError(TimeoutError):
     """A tool ran out of time. It is a `TimeoutError`, so code that expects those still works."""
 
 
-def with_timeout(seconds: float, *, message: Any = _RAISE, process: bool = False) -> Callable[[F], F]:
+def with_timeout(
+    seconds: float, *, message: Any = _RAISE, process: bool = False
+) -> Callable[[F], F]:
     """Make a function raise `ToolTimeoutError`, or return `message`, after `seconds`.
 
     Python cannot stop a thread. A plain function that runs out of time is abandoned, and may
@@ -51,7 +53,9 @@ def with_timeout(seconds: float, *, message: Any = _RAISE, process: bool = False
                 return value if finished else give_up("was stopped")
             future = in_background(work)
             # Not future.result(seconds): its TimeoutError looks just like one from the tool.
-            return future.result() if wait([future], seconds).done else give_up("may still be running")
+            return (
+                future.result() if wait([future], seconds).done else give_up("may still be running")
+            )
 
         @functools.wraps(function)
         async def limited_async(*args: Any, **kwargs: Any) -> Any:

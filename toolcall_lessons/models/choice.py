@@ -33,7 +33,9 @@ def recorded_model(max_tokens: int = DEFAULT_MAX_TOKENS) -> RecordedModel:
         "quantisation": job["quantisation"],
         "settings": {"temperature": TEMPERATURE},
     }
-    return RecordingModel(Path(job["path"]), max_tokens, live_model(job["model"], max_tokens), labels)
+    return RecordingModel(
+        Path(job["path"]), max_tokens, live_model(job["model"], max_tokens), labels
+    )
 
 
 def live_model(name: str, max_tokens: int = DEFAULT_MAX_TOKENS) -> Model:

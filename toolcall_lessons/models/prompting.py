@@ -20,7 +20,7 @@ To call tools, reply in exactly this format and write nothing else:
 ]</tool_call>
 The list may hold several calls. If no tool is needed, answer in plain words."""
 
-_AFTER_RESULTS = "Now answer my question in plain words, or call another tool if you need one."
+_AFTER_RESULTS = "If that is all you need, answer my question in plain words."
 _AFTER_ERRORS = "Correct your call and write it again, starting with <tool_call>."
 
 

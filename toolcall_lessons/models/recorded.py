@@ -103,9 +103,13 @@ def read_recordings(path: Path) -> list[dict[str, Any]]:
             entry = json.loads(line)
             version = entry["version"]
         except (ValueError, KeyError, TypeError, RecursionError):
-            raise ModelError(f"Line {number} of {path} is not a recording. Delete that line.") from None
+            raise ModelError(
+                f"Line {number} of {path} is not a recording. Delete that line."
+            ) from None
         if version != FORMAT_VERSION:
-            raise ModelError(f"Line {number} of {path} has format {version!r}. Upgrade the package.")
+            raise ModelError(
+                f"Line {number} of {path} has format {version!r}. Upgrade the package."
+            )
         if missing := {"model", "request", "chunks", "stop_reason"} - entry.keys():
             raise ModelError(f"Line {number} of {path} lacks {min(missing)!r}. Delete that line.")
         entries.append(entry)

@@ -28,7 +28,9 @@ class ScriptedModel:
         script = self._script
         reply = script(list(messages)) if callable(script) else next(script, None)
         if reply is None:
-            raise ModelError(f"The model was asked for reply {self.times_asked}, but its script has ended.")
+            raise ModelError(
+                f"The model was asked for reply {self.times_asked}, but its script has ended."
+            )
         if isinstance(reply, str):
             reply = Reply(reply, chunks=[reply[i : i + 4] for i in range(0, len(reply), 4)])
         return deliver(reply, on_chunk)

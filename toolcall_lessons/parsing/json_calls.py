@@ -96,7 +96,9 @@ def _began_as_a_call(reader: Reader, scanner: JsonScanner, start: int) -> Readin
         yield from reader.take(_UP_TO_NEXT_OPENING, limit=200)
     fragment = reader.since(start)
     reader.seek(stopped)
-    if scanner.depth > MAX_DEPTH or (_HAS_NAME.search(fragment) and _HAS_ARGUMENTS.search(fragment)):
+    if scanner.depth > MAX_DEPTH or (
+        _HAS_NAME.search(fragment) and _HAS_ARGUMENTS.search(fragment)
+    ):
         return True
     return not (scanner.done or scanner.problem) and bool(_CUT_OFF_EARLY.match(fragment))
 

@@ -38,7 +38,7 @@ class ParseResult:
     spans: list[tuple[int, int]]
 
 
-class Unreadable(Exception):  # noqa: N818
+class Unreadable(Exception):
     """Raised inside the parser. The stream turns it into a `ParseError`."""
 
     def __init__(self, cause: str, position: int) -> None:

@@ -65,7 +65,9 @@ class ToolCallStream:
 def _read_reply(scan: Scan) -> Reading[None]:
     """Go from marker to marker, and let the dialect that owns each one read on from it."""
     reader, previous = scan.reader, 0
-    while marker := (yield from reader.find((_END_THINK,) if scan.found.turn_is_over else _MARKERS)):
+    while marker := (
+        yield from reader.find((_END_THINK,) if scan.found.turn_is_over else _MARKERS)
+    ):
         start = reader.position
         _, newline, line = reader.since(previous).rpartition("\n")
         scan.at_line_start = (bool(newline) or scan.at_line_start) and not line.strip(" \t\ufeff")

@@ -32,11 +32,16 @@ def correct_tool_name(name: str, names: Iterable[str]) -> str:
 def no_such_tool(name: str, names: Iterable[str]) -> str:
     """The error for an unknown name, with up to three ways out."""
     shown = name[:100]
-    likeness = {known: Levenshtein.ratio(shown.lower(), known.lower()) for known in names}
+    likeness = {known: similarity(shown.lower(), known.lower()) for known in names}
     ranked = sorted(likeness, key=lambda known: -likeness[known])
-    if close := [repr(known) for known in ranked[:3] if likeness[known] >= 0.6]:
+    if close := [repr(known) for known in ranked[:3] if likeness[known] >= 0.5]:
         return f"No tool {shown!r}. Did you mean {' or '.join(close)}?"
     return f"No tool {shown!r}. The tools are: {', '.join(likeness) or 'none'}."
+
+
+def similarity(one: str, other: str) -> float:
+    """The share of the longer name that needs no edit. Good for suggesting, and not for deciding."""
+    return 1 - Levenshtein.distance(one, other) / max(len(one), len(other), 1)
 
 
 def _words(name: str) -> list[str]:
@@ -57,7 +62,8 @@ def _is_typo(written: str, meant: str) -> bool:
     if edits == 1 and len(meant) >= 6 and written in _with_a_vowel_lost(meant):
         return True  # "wether" and "crate" are in the dictionary, but nobody meant them
     swapped = edits == 2 and any(
-        written == meant[:i] + meant[i + 1] + meant[i] + meant[i + 2 :] for i in range(len(meant) - 1)
+        written == meant[:i] + meant[i + 1] + meant[i] + meant[i + 2 :]
+        for i in range(len(meant) - 1)
     )
     # A new first letter makes a new verb: get and set, sync and async.
     slipped = edits == 1 and len(meant) >= 4 and written[0] == meant[0] and _is_english()(meant)

@@ -75,7 +75,9 @@ class Signature:
 
         if self.problems:
             name = describe(self.function)["name"]
-            raise TypeError(f"Cannot make a schema for {name}: {self.problems[0]}. Pass parameters=.")
+            raise TypeError(
+                f"Cannot make a schema for {name}: {self.problems[0]}. Pass parameters=."
+            )
         rules, definitions = TypeAdapter.json_schemas(
             [(name, "validation", adapter) for name, adapter in self.adapters.items()]
         )
@@ -89,7 +91,13 @@ class Signature:
                 rule.update(_default_rule(self.adapters[name], parameter.default))
         required = [name for name, each in self.parameters.items() if each.default is each.empty]
         extras = {"additionalProperties": True} if self.takes_extras else {}
-        return {"type": "object", "properties": properties, "required": required, **extras, **definitions}
+        return {
+            "type": "object",
+            "properties": properties,
+            "required": required,
+            **extras,
+            **definitions,
+        }
 
     def bind(self, arguments: dict[str, Any]) -> Callable[[], Any]:
         """The function, ready to run: "2031-03-08" has become a `date` where the hint says so."""

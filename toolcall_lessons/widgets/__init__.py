@@ -1,0 +1,30 @@
+"""The lessons' demos and figures. They draw, and leave the work to the rest of the package."""
+
+from .agent import agent_demo
+from .descriptions import description_demo
+from .errors import show_errors
+from .extraction import extraction_demo
+from .figures import course_map, plot_timings
+from .gantt import gantt_demo
+from .names import names_demo
+from .retry import retry_demo
+from .round_trip import round_trip_demo
+from .schema import schema_demo
+from .streaming import streaming_demo
+from .validation import validation_demo
+
+__all__ = [
+    "agent_demo",
+    "course_map",
+    "description_demo",
+    "extraction_demo",
+    "gantt_demo",
+    "names_demo",
+    "plot_timings",
+    "retry_demo",
+    "round_trip_demo",
+    "schema_demo",
+    "show_errors",
+    "streaming_demo",
+    "validation_demo",
+]

@@ -1,0 +1,64 @@
+"""Lesson 07: break the model's first reply, and watch the loop deal with it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..agents import AgentLoop
+from ..toolbox import sample_tools
+from .drawing import AMBER, GREEN, Html, card, code, join, note
+from .frame import Demo, dropdown, editable_examples, slider
+from .transcript import DemoModel, message_cards
+
+_MAX_STEPS = 4
+_QUESTIONS = {
+    "One city": "What is the weather in Oslo?",
+    "A city that the tool does not know": "What is the weather in Atlantis?",
+}
+_FAULTS: dict[str, Callable[[str], str]] = {
+    "Misspell the tool's name": lambda reply: reply.replace('", "arguments"', 'r", "arguments"', 1),
+    "No fault": lambda reply: "",
+    "Cut the reply off": lambda reply: reply.rpartition('"')[0][:-2],
+    "Rename an argument": lambda reply: reply.replace('"arguments": {"', '"arguments": {"the_', 1),
+    "Invent the result": lambda reply: f"{reply}\nObservation: 25 °C\nFinal Answer: It is hot.",
+}
+
+
+def agent_demo(loop: Callable[..., Any] = AgentLoop) -> Demo:
+    """Step through a run with a fault in it. Pass your own `AgentLoop` to have it do the running."""
+    tools = sample_tools()
+
+    def faulty_model(question: str, fault: str) -> DemoModel:
+        first_reply = AgentLoop(DemoModel(), tools, max_steps=1).run(question).messages[1].content
+        return DemoModel(_FAULTS[fault](first_reply))
+
+    for example in _QUESTIONS.values():  # `toolcall-lessons record` learns of them this way
+        for name in _FAULTS:
+            AgentLoop(faulty_model(example, name), tools, max_steps=_MAX_STEPS).run(example)
+    choice, question = editable_examples("Question", _QUESTIONS, rows=1)
+    fault = dropdown("Fault", _FAULTS)
+    steps = slider("Steps shown", _MAX_STEPS, 1, _MAX_STEPS)
+
+    def draw() -> Html:
+        model = faulty_model(question.value, fault.value)
+        run = loop(model, tools, max_steps=_MAX_STEPS).run(question.value)
+        replies = [
+            index for index, message in enumerate(run.messages) if message.role == "assistant"
+        ]
+        if steps.value < len(replies):
+            shown, ending = run.messages[: replies[steps.value]], note("The run goes on.")
+        else:
+            colour = GREEN if run.stop_reason == "answer" else AMBER
+            outcome = code(f"stop_reason={run.stop_reason!r}, answer={run.answer!r}")
+            shown, ending = (
+                run.messages,
+                card(f"Ended after {len(replies)} step(s)", colour, outcome),
+            )
+        parts = [message_cards(shown, model.sources), ending]
+        if model.first_reply and model.first_reply != run.messages[1].content:
+            parts.insert(
+                0,
+                card("The first reply, before the loop trimmed it", AMBER, code(model.first_reply)),
+            )
+        return join(parts)
+
+    return Demo("An agent, with a fault in its first reply", [choice, question, fault, steps], draw)

@@ -1,0 +1,95 @@
+"""Pieces of HTML. Plain strings are always escaped, so a model's text stays text.
+
+Colours are translucent and text takes the theme's colour, so both light and dark themes work.
+"""
+
+from collections.abc import Iterable
+from html import escape
+
+BLUE, GREEN, RED = "66,133,244", "40,170,90", "235,80,70"
+AMBER, PURPLE, GREY = "240,165,20", "160,105,235", "128,128,128"
+MONO = "font-family:var(--jp-code-font-family,monospace);font-size:12.5px;"
+
+
+class Html(str):
+    """Text that is already safe to put in a page."""
+
+
+def join(parts: Iterable[object]) -> Html:
+    return Html("".join(part if isinstance(part, Html) else escape(str(part)) for part in parts))
+
+
+def element(style: str, *parts: object, tag: str = "div") -> Html:
+    return Html(f'<{tag} style="{style}">{join(parts)}</{tag}>')
+
+
+def code(*parts: object) -> Html:
+    return element(f"{MONO}white-space:pre-wrap;overflow-wrap:anywhere;line-height:1.6", *parts)
+
+
+def mark(text: object, colour: str, strength: float = 0.3) -> Html:
+    return element(f"background:rgba({colour},{strength});border-radius:2px", text, tag="span")
+
+
+def highlight(text: str, spans: Iterable[tuple[int, int]], colour: str) -> Html:
+    parts: list[object] = []
+    position = 0
+    for start, end in spans:
+        parts += [text[position:start], mark(text[start:end], colour)]
+        position = end
+    return code(*parts, text[position:])
+
+
+def note(*parts: object) -> Html:
+    return element("opacity:.8;font-size:12.5px;margin:4px 0", *parts)
+
+
+def heading(text: str) -> Html:
+    return element("font-weight:600;margin:6px 0 2px", text)
+
+
+def card(title: str, colour: str, *parts: object) -> Html:
+    style = f"border-left:4px solid rgb({colour});background:rgba({colour},.1);"
+    title_html = element("font-size:12px;font-weight:600", title)
+    return element(style + "padding:5px 10px;margin:5px 0;border-radius:3px", title_html, *parts)
+
+
+def columns(*parts: object) -> Html:
+    cells = (element("flex:1 1 220px;min-width:0", part) for part in parts)
+    return element("display:flex;flex-wrap:wrap;gap:0 14px", *cells)
+
+
+def table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> Html:
+    style = f"text-align:left;padding:3px 14px 3px 0;border-bottom:1px solid rgba({GREY},.3)"
+    lines = [element("", *(element(style, name, tag="th") for name in header), tag="tr")]
+    lines += [
+        element("", *(element(style, cell, tag="td") for cell in row), tag="tr") for row in rows
+    ]
+    return element("border-collapse:collapse;width:100%", *lines, tag="table")
+
+
+Bar = tuple[float, float, str, str]  # start, end, colour, label
+
+
+def timeline(rows: Iterable[tuple[str, list[Bar]]], total: float, unit: str) -> Html:
+    def lane(name: str, content: Iterable[Html], background: str) -> Html:
+        track = element(f"position:relative;flex:1;height:20px;background:{background}", *content)
+        return element(
+            "display:flex;margin:3px 0", element("width:130px;font-size:12.5px", name), track
+        )
+
+    def bar(start: float, end: float, colour: str, label: str) -> Html:
+        place = f"left:{100 * start / total:.2f}%;width:{100 * (end - start) / total:.2f}%;"
+        look = f"background:rgba({colour},.55);border-radius:3px;font-size:11px;line-height:20px;"
+        return element(f"position:absolute;text-align:center;overflow:hidden;{place}{look}", label)
+
+    ticks = (
+        element(
+            f"position:absolute;left:{25 * i}%;transform:translateX(-{25 * i}%);"
+            "font-size:11px;white-space:nowrap",
+            f"{total * i / 4:g} {unit}",
+        )
+        for i in range(5)
+    )
+    lanes = [lane(name, (bar(*each) for each in bars), f"rgba({GREY},.1)") for name, bars in rows]
+    return join([*lanes, lane("", ticks, "none")])

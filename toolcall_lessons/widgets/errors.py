@@ -1,0 +1,20 @@
+"""Showing an error that a lesson makes on purpose."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def show_errors() -> Iterator[None]:
+    """Print an exception in one line, and let the notebook carry on.
+
+    >>> with show_errors():
+    ...     {}["city"]
+    KeyError: 'city'
+    """
+    try:
+        yield
+    except NotImplementedError:
+        print("Not written yet. Solve the exercise above, then run this cell again.")
+    except Exception as error:
+        print(f"{type(error).__name__}: {error}")

@@ -1,0 +1,77 @@
+"""Still pictures, on a background of their own so that they read in any theme."""
+
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+_STAGES = [
+    "find\nthe call",
+    "read it as\nit streams",
+    "check the\narguments",
+    "run\nthe tool",
+    "survive\nfailure",
+    "run many\nat once",
+]
+_HERE, _DONE, _AHEAD, _INK = "#1a66d2", "#d5e4fa", "#eeeeee", "#222222"
+
+
+@dataclass
+class Picture:
+    png: bytes
+    description: str
+    width: int
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, Any]]:
+        return self.png, {"width": self.width, "alt": self.description}
+
+    def __repr__(self) -> str:
+        return f"<picture: {self.description}>"
+
+
+def _figure(width: float, height: float) -> Any:
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(width, height), facecolor="white", layout="constrained")
+
+
+def _picture(figure: Any, description: str) -> Picture:
+    file = io.BytesIO()
+    figure.savefig(file, format="png", dpi=150, metadata={"Software": None})
+    return Picture(file.getvalue(), description, round(figure.get_figwidth() * 96))
+
+
+def course_map(lesson: int) -> Picture:
+    """The path of one call through Part 1, with this lesson marked: `course_map(1)`."""
+    figure = _figure(8.2, 1.6)
+    axes = figure.add_subplot(xlim=(-0.55, 6.5), ylim=(-0.95, 0.5))
+    axes.set_axis_off()
+
+    def box(x: float, y: float, text: str, number: int) -> None:
+        fill = _HERE if number == lesson else _DONE if number < lesson else _AHEAD
+        shape = {"boxstyle": "round,pad=0.55", "facecolor": fill, "edgecolor": "none"}
+        colour = "white" if number == lesson else _INK
+        axes.text(x, y, text, ha="center", va="center", fontsize=9, color=colour, bbox=shape)
+
+    def arrow(start: tuple[float, float], end: tuple[float, float]) -> None:
+        axes.annotate("", end, start, arrowprops={"arrowstyle": "-|>", "color": "#777777"})
+
+    for number, text in enumerate(["the model\nwrites text", *_STAGES]):
+        box(number, 0, f"{number:02}\n{text}", number)
+        if number:
+            arrow((number - 0.62, 0), (number - 0.38, 0))
+    axes.plot([6, 6, 0, 0], [-0.4, -0.74, -0.74, -0.6], color="#777777", linewidth=1)
+    arrow((0, -0.74), (0, -0.34))
+    box(3, -0.74, "07  tell the model what happened, and go round again", 7)
+    return _picture(figure, f"the map of Part 1, at lesson {lesson:02}")
+
+
+def plot_timings(sizes: Sequence[int], seconds: Mapping[str, Sequence[float]]) -> Picture:
+    """Time against size, one line a method: `plot_timings([10, 20], {"mine": [0.1, 0.2]})`."""
+    figure = _figure(6, 2.9)
+    axes = figure.add_subplot(xlabel="length of the reply (characters)", ylabel="time (ms)")
+    for (label, times), style in zip(seconds.items(), ("o-", "s--", "^:", "d-."), strict=False):
+        axes.plot(sizes, [1000 * each for each in times], style, label=label)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False)
+    return _picture(figure, f"time against size for {' and '.join(seconds)}")
