@@ -88,7 +88,8 @@ def main(arguments):
     install()
     os.environ["PATH"] = SCRIPTS + os.pathsep + os.environ.get("PATH", "")
     if arguments[:1] == ["test"]:
-        return subprocess.call([PYTHON, "-m", "pytest"] + arguments[1:], cwd=ROOT)
+        in_parallel = ["--numprocesses=2", "--dist=loadgroup"]
+        return subprocess.call([PYTHON, "-m", "pytest"] + in_parallel + arguments[1:], cwd=ROOT)
     if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
         arguments = ["lab", os.path.join(ROOT, "work")] + arguments
     process = subprocess.Popen([PYTHON, "-m", "toolcall_lessons"] + arguments)

@@ -1,7 +1,7 @@
 """Refresh what is generated: the notebooks' outputs, the demos' pictures and the handouts.
 
-    uv run scripts/build_course.py          # everything
-    uv run scripts/build_course.py 01 04    # two lessons and their exercises
+uv run scripts/build_course.py          # everything
+uv run scripts/build_course.py 01 04    # two lessons and their exercises
 """
 
 import base64
@@ -31,7 +31,9 @@ def execute(path: Path, scratch: Path) -> tuple[NotebookNode, list[NotebookNode]
         if error := first_error(cell):
             sys.exit(f"{path.name}, cell {cell.id}: {error.ename}: {error.evalue}")
         # A stored widget is dead without its kernel, and would hide the picture.
-        demos += [each for each in cell.get("outputs", ()) if each.get("data", {}).pop(WIDGET, None)]
+        demos += [
+            each for each in cell.get("outputs", ()) if each.get("data", {}).pop(WIDGET, None)
+        ]
     return notebook, demos
 
 

@@ -54,7 +54,10 @@ def wait_until_served(url: str, process: "subprocess.Popen[bytes]", seconds: flo
 def stop(process: "subprocess.Popen[bytes]") -> None:
     """End a server and everything that it started."""
     if process.poll() is None:
-        family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
+        family = [
+            psutil.Process(process.pid),
+            *psutil.Process(process.pid).children(recursive=True),
+        ]
         for member in family:
             try:
                 member.kill()
@@ -83,11 +86,14 @@ class Lab:
         """Run every cell, and return the demos once they are drawn."""
         self.command("notebook:run-all-cells")
         self.page.wait_for_function(_KERNEL_IS_IDLE)
-        self.page.wait_for_function("""() => {
+        self.page.wait_for_function(
+            """() => {
             const notebook = JSON.stringify(jupyterapp.shell.currentWidget.model.toJSON());
             const demos = notebook.split("application/vnd.jupyter.widget-view+json").length - 1;
             return document.querySelectorAll(".toolcall-view .widget-html-content > div").length === demos;
-        }""", polling=100)
+        }""",
+            polling=100,
+        )
         return self.page.locator(".toolcall-demo").all()
 
     def close_notebook(self) -> None:
@@ -118,7 +124,9 @@ def jupyterlab(folder: Path, python: str = sys.executable, scale: float = 1) -> 
             wait_until_served(f"http://127.0.0.1:{port}/api", server)
             with sync_playwright() as playwright:
                 browser = playwright.chromium.launch(executable_path=find_chromium())
-                page = browser.new_page(viewport={"width": 1280, "height": 1200}, device_scale_factor=scale)
+                page = browser.new_page(
+                    viewport={"width": 1280, "height": 1200}, device_scale_factor=scale
+                )
                 page.set_default_timeout(60_000)
                 yield Lab(page, f"http://127.0.0.1:{port}", token)
                 browser.close()

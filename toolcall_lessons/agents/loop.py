@@ -20,7 +20,7 @@ _EMPTY = "Your reply was empty. Call a tool, or answer in plain words."
 
 @dataclass
 class AgentRun:
-    """How a run ended. `answer` is None unless the model gave one.
+    """How a run ended. `answer` is None unless the model gave a whole one.
 
     `stop_reason` is "answer", "max_steps", "parse_error" (the steps ran out on a reply that could
     not be read), "repeated", or the model's own reason for stopping short, such as "length".
@@ -114,7 +114,7 @@ class _Conversation:
         self.problems = [str(error) for error in parsed.errors[:3]]
         if not calls and not self.problems:
             if reply.stop_reason != "end":
-                self._stop(reply.stop_reason, parsed.answer)
+                self._stop(reply.stop_reason)
             elif parsed.answer:
                 self._stop("answer", parsed.answer)
             else:

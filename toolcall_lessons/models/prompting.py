@@ -21,7 +21,9 @@ To call tools, reply in exactly this format and write nothing else:
 The list may hold several calls. If no tool is needed, answer in plain words."""
 
 _AFTER_RESULTS = "If that is all you need, answer my question in plain words."
-_AFTER_ERRORS = "Correct your call and write it again, starting with <tool_call>."
+_AFTER_ERRORS = (
+    "If you can correct the call, write it again, starting with <tool_call>. If not, say so."
+)
 
 
 def render_prompt(messages: Sequence[Message], tools: Definitions = ()) -> list[dict[str, str]]:

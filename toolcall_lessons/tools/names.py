@@ -1,13 +1,15 @@
 """Mending a misspelt tool name without ever changing what it asks for."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
+from typing import Any
 
 import Levenshtein  # GPL-licensed, so it is imported here and nowhere else
 
 _WORD_BOUNDARY = re.compile(r"[\s_.\-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _VOWEL_PAIR = re.compile(r"[aeiou]{2}")
+_RARE = 100  # the dictionary has oddities such as "gte", with counts below this
 
 
 def correct_tool_name(name: str, names: Iterable[str]) -> str:
@@ -65,10 +67,12 @@ def _is_typo(written: str, meant: str) -> bool:
         written == meant[:i] + meant[i + 1] + meant[i] + meant[i + 2 :]
         for i in range(len(meant) - 1)
     )
-    # A new first letter makes a new verb: get and set, sync and async.
-    slipped = edits == 1 and len(meant) >= 4 and written[0] == meant[0] and _is_english()(meant)
     # "charge" is one letter from "change". What marks a typo is that it is no word at all.
-    return (swapped or slipped) and not _is_english()(written)
+    if swapped:
+        return _frequency(written) <= _RARE
+    # A new first letter makes a new verb: get and set, sync and async.
+    slipped = edits == 1 and len(meant) >= 4 and written[0] == meant[0]
+    return slipped and _frequency(meant) > 0 and _frequency(written) == 0
 
 
 def _with_a_vowel_lost(word: str) -> set[str]:
@@ -76,8 +80,12 @@ def _with_a_vowel_lost(word: str) -> set[str]:
     return {word[:place] + word[place + 1 :] for place in places}
 
 
+def _frequency(word: str) -> int:
+    return int(_dictionary()[word])
+
+
 @cache
-def _is_english() -> Callable[[str], bool]:
+def _dictionary() -> Any:
     from spellchecker import SpellChecker  # the word list takes 0.3 s to load
 
-    return SpellChecker().__contains__
+    return SpellChecker()

@@ -1,0 +1,36 @@
+"""Small notebooks for the classroom tests."""
+
+import nbformat
+from nbformat.v4 import new_code_cell, new_notebook
+
+ANSWER = "def {0}(n):\n    ### BEGIN SOLUTION\n    return 2 * n\n    ### END SOLUTION"
+CHECK = """@exercise("{0}")
+def check_{0}(f, case):
+    case("Two").returns(4, f, 2)
+    ### BEGIN HIDDEN TESTS
+    case("Secret").returns(6, f, 3)
+    ### END HIDDEN TESTS
+check_{0}({0})"""
+
+
+def cell(id, source, *tags):
+    return new_code_cell(source, id=id, metadata={"tags": list(tags)})
+
+
+def master(*names):
+    cells = [cell("setup", "from toolcall_lessons.classroom import exercise")]
+    for name in names:
+        cells.append(cell(f"{name}-answer", ANSWER.format(name), "answer"))
+        cells.append(cell(f"{name}-check", CHECK.format(name), "check"))
+        cells.append(cell(f"{name}-mistake", f"check_{name}.rejects(abs)", "mistake"))
+    return new_notebook(cells=cells)
+
+
+def save(notebook, path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(nbformat.writes(notebook), encoding="utf-8")
+    return path
+
+
+def load(path):
+    return nbformat.reads(path.read_text(encoding="utf-8"), 4)

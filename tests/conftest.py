@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def need(thing, reason):
+    """Skip a test whose program is missing, except in CI, where everything must run."""
+    if not thing:
+        (pytest.fail if os.environ.get("TOOLCALL_REQUIRE_ALL") else pytest.skip)(reason)
+    return thing
+
+
+@pytest.fixture(autouse=True)
+def no_live_model(monkeypatch):
+    """No test may reach a real provider, whatever the developer's shell has set."""
+    for name in ("TOOLCALL_MODEL", "TOOLCALL_RECORD", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)

@@ -1,0 +1,87 @@
+import threading
+
+import pytest
+
+from toolcall_lessons.classroom import NotAttempted, WrongAnswer, exercise
+
+
+@exercise("double", points=3)
+def check(double, case):
+    case("Zero", seconds=0.5).returns(0, double, 0)
+    case("Two", seconds=0.5).returns(4, double, n=2)
+    case("Text", seconds=0.5).raises(ValueError("cat"), double, "cat")
+
+
+def answer(body):
+    namespace = {}
+    exec(compile("def double(n):\n    " + body, "cell", "exec"), namespace)
+    return namespace["double"]
+
+
+def feedback(body):
+    with pytest.raises(WrongAnswer) as caught:
+        check(answer(body))
+    assert caught.value._render_traceback_() == [str(caught.value)]
+    return str(caught.value)
+
+
+def test_a_right_answer_is_praised(capsys):
+    check(answer("print('debugging'); return 2 * int(n)"))
+    assert capsys.readouterr().out == "✓ double: all 3 cases pass\n"
+
+
+def test_the_starter_is_not_attempted_and_scores_nothing():
+    starter = answer("raise NotImplementedError")
+    with pytest.raises(NotAttempted):
+        check(starter)
+    assert check.grade(starter).score == 0
+
+
+def test_a_wrong_answer_shows_input_expected_and_actual_and_earns_its_share():
+    assert feedback("return 3 * int(n)") == (
+        "✗ double: 2 of 3 cases pass\n\n  Two\n  input      n=2\n  expected   4\n  you gave   6"
+    )
+    assert check.grade(answer("return 3 * int(n)")).score == 2
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("print(2 * n)", "Use return, not print"),
+        ("2 * n", "without reaching a return"),
+        ("return [][n]", "IndexError: list index out of range\n  at         line 2 of your cell"),
+        ("return input()", "instead of input()"),
+        ("raise SystemExit", "you raised SystemExit"),
+        ("return double(n)", "RecursionError"),
+        ("return 2 * int(n) or False", "you gave   False"),
+        ("return 'x' * 10**6", "more)..."),
+    ],
+)
+def test_a_common_slip_is_explained_briefly(body, words):
+    text = feedback(body)
+    assert words in text
+    assert len(text) < 1500
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["while True: print(n)", "while True:\n        try: n += 0\n        except Exception: pass"],
+)
+def test_an_endless_loop_is_explained_and_stopped(body, capsys):
+    before = set(threading.enumerate())
+    assert "a loop that never ends" in feedback(body)
+    for thread in set(threading.enumerate()) - before:
+        thread.join(5)
+        assert not thread.is_alive()
+    assert capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize("body", ["return 2 * int(n)", "raise NotImplementedError"])
+def test_a_mistake_must_really_be_wrong(body):
+    with pytest.raises(AssertionError, match="calls this mistake"):
+        check.rejects(answer(body))
+
+
+def test_a_check_without_cases_cannot_pass():
+    with pytest.raises(ValueError, match="no case"):
+        exercise("empty")(lambda answer, case: None)(len)

@@ -1,0 +1,136 @@
+"""The notebooks themselves: offline, under `spawn`, and on a Windows console."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from builders import cell, load, save
+from conftest import ROOT
+from nbformat.v4 import new_notebook
+
+from toolcall_lessons.classroom.handout import make_handout
+from toolcall_lessons.classroom.kernel import first_error, run_notebook
+from toolcall_lessons.classroom.notebooks import has_tag
+
+NAMES = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
+each_lesson = pytest.mark.parametrize("name", NAMES)
+
+
+def nbval(path, encoding="utf-8"):
+    """Run a notebook that is alone in its folder. Return the outcome and any use of the network."""
+    log = path.with_name("network.log")
+    log.touch()
+    settings = {
+        "PYTHONPATH": str(ROOT / "tests/offline"),
+        "NETWORK_LOG": str(log),
+        "PYTHONIOENCODING": encoding,
+    }
+    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-q", path.name]
+    done = subprocess.run(
+        command, cwd=path.parent, env=os.environ | settings, capture_output=True, timeout=300
+    )
+    return done.returncode, done.stdout.decode(encoding), log.read_text(encoding="utf-8")
+
+
+@each_lesson
+@pytest.mark.parametrize(("folder", "encoding"), [("notebooks", "gbk"), ("solutions", "cp1252")])
+def test_it_passes_strict_nbval_alone_and_offline(folder, encoding, name, tmp_path):
+    # nbval passes a notebook whose outputs were cleared, so first see that they are there.
+    assert all(
+        each.execution_count
+        for each in load(ROOT / folder / name).cells
+        if each.cell_type == "code"
+    )
+    shutil.copy(ROOT / folder / name, tmp_path)
+    code, output, network = nbval(tmp_path / name, encoding)
+    assert (code, network) == (0, ""), output
+
+
+def test_the_network_guard_notices_a_connection(tmp_path):
+    source = "import socket\nwith socket.create_server(('127.0.0.1', 0)) as s: socket.socket().connect(s.getsockname())"
+    code, _, network = nbval(save(new_notebook(cells=[cell("a", source)]), tmp_path / "n.ipynb"))
+    assert code == 1
+    assert "socket.connect" in network
+
+
+def test_an_untouched_handout_fails_nbval_once_for_each_exercise(tmp_path):
+    shutil.copy(ROOT / "exercises" / NAMES[1], tmp_path)
+    checks = sum(has_tag(each, "check") for each in load(tmp_path / NAMES[1]).cells)
+    assert f"{checks} failed" in nbval(tmp_path / NAMES[1])[1]
+
+
+@each_lesson
+def test_every_untouched_exercise_is_not_attempted_and_nothing_else_fails(name, tmp_path):
+    for each in run_notebook(load(ROOT / "exercises" / name), tmp_path).cells:
+        error = first_error(each)
+        assert (error and error.ename) == ("NotAttempted" if has_tag(each, "check") else None), (
+            each.id
+        )
+
+
+@each_lesson
+def test_each_answer_passes_with_only_the_imports_before_it(name, tmp_path):
+    cells = [each for each in load(ROOT / "solutions" / name).cells if each.cell_type == "code"]
+    answers, checks = (
+        [each for each in cells if has_tag(each, tag)] for tag in ("answer", "check")
+    )
+    alone = [
+        cell(answer.id, "\n".join(["%reset -f", cells[0].source, answer.source, check.source]))
+        for answer, check in zip(answers, checks, strict=True)
+    ]
+    for each in run_notebook(new_notebook(cells=alone), tmp_path).cells:
+        assert first_error(each) is None
+        assert "✓" in each.outputs[0].text
+
+
+@each_lesson
+def test_the_handout_is_what_its_master_generates(name):
+    assert load(ROOT / "exercises" / name) == make_handout(load(ROOT / "solutions" / name))
+
+
+@each_lesson
+def test_every_exercise_has_its_time_hints_generated_cases_and_a_mistake(name):
+    cells = {each.id: each for each in load(ROOT / "solutions" / name).cells}
+    exercises = [id.removesuffix("-check") for id, each in cells.items() if has_tag(each, "check")]
+    assert len(exercises) >= 2
+    for each in exercises:
+        level = re.search(
+            r"\*(\w+)[\w ]* · \w+ · \d+ minutes\*", cells[f"{each}-statement"].source
+        )[1]
+        assert f'level="{level.lower()}"' in cells[f"{each}-check"].source
+        assert "Random(" in cells[f"{each}-check"].source
+        assert cells[f"{each}-hints"].source.count("<details>") >= 2
+        assert cells[f"{each}-mistake-1"].outputs[0].text.startswith("Rejected")
+
+
+@each_lesson
+def test_every_lesson_has_a_demo_with_a_stored_picture(name):
+    outputs = [
+        output
+        for each in load(ROOT / "notebooks" / name).cells
+        for output in each.get("outputs", ())
+    ]
+    demos = [
+        each.data
+        for each in outputs
+        if each.get("data", {}).get("text/plain", "").startswith("<demo")
+    ]
+    assert demos
+    assert all(set(data) == {"image/png", "text/plain"} for data in demos)
+
+
+def test_every_relative_link_leads_somewhere():
+    pages = {
+        path: path.read_text(encoding="utf-8")
+        for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    }
+    for path in (ROOT / folder / name for folder in ("notebooks", "exercises") for name in NAMES):
+        pages[path] = "\n".join(
+            each.source for each in load(path).cells if each.cell_type == "markdown"
+        )
+    for path, text in pages.items():
+        for target in re.findall(r"\]\((?!http)([\w./]+\.\w+)(?:#[\w-]+)?\)", text):
+            assert (path.parent / target).exists(), f"{path.name} links to {target}"

@@ -1,0 +1,95 @@
+import asyncio
+import threading
+
+import pytest
+
+from toolcall_lessons import ToolCall, ToolResult
+from toolcall_lessons.execution import (
+    ParallelToolScheduler,
+    plan_waves,
+    resolve_parameter_dependencies,
+)
+
+RESULTS = {
+    "a": ToolResult(ToolCall("f"), {"count": 3, "rows": ["oslo"], "page": "{{b.result}}"}),
+    "b": ToolResult(ToolCall("f"), error="No."),
+}
+
+
+def test_results_keep_the_order_of_the_calls_and_survive_a_crash():
+    last_ran = threading.Event()
+
+    def execute(call):
+        if call.name == "crash":
+            raise RuntimeError("a bug")
+        if call.name == "last":
+            last_ran.set()
+        return ToolResult(call, (call.name, last_ran.wait(30)))
+
+    calls = [ToolCall("first"), ToolCall("crash"), ToolCall("last")]
+    results = asyncio.run(ParallelToolScheduler(execute, 2).arun(calls))
+    assert [each.value or each.error for each in results] == [
+        ("first", True),
+        "RuntimeError: a bug",
+        ("last", True),
+    ]
+
+
+def test_no_more_threads_work_than_were_asked_for():
+    meeting = threading.Barrier(3)
+
+    def execute(call):
+        meeting.wait(30)
+        return ToolResult(call, threading.get_ident())
+
+    assert (
+        len({each.value for each in ParallelToolScheduler(execute, 3).run([ToolCall("f")] * 9)})
+        == 3
+    )
+
+
+@pytest.mark.parametrize(
+    ("template", "expected"),
+    [
+        ("{{a.result.count}}", 3),
+        ("{{ a.result.rows.0 }} has {{a.result.count}}", "oslo has 3"),
+        ("See {{a.result.page}}", "See {{b.result}}"),
+        ("Dear {{user.name}}", "Dear {{user.name}}"),
+    ],
+)
+def test_templates_are_filled_once_and_keep_their_type(template, expected):
+    assert resolve_parameter_dependencies({"x": [template]}, RESULTS) == {"x": [expected]}
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "a.result.rows.0.title",
+        "a.result.items",
+        "a.result.rows.1",
+        "a.reslt",
+        "a.result[0]",
+        "b.result",
+        "c.result",
+    ],
+)
+def test_a_template_that_cannot_be_filled_is_an_error(path):
+    with pytest.raises(ValueError, match="cannot be filled in"):
+        resolve_parameter_dependencies({"x": "{{" + path + "}}"}, RESULTS)
+
+
+def test_only_the_calls_that_cannot_run_are_refused():
+    needs = {
+        "a": "{{b.result}}",
+        "b": 7,
+        "c": "{{d.result}}",
+        "d": "{{c.result}}",
+        "e": "{{z.result}}",
+    }
+    calls = [ToolCall("echo", {"x": value}, name) for name, value in needs.items()]
+    results = ParallelToolScheduler(lambda call: ToolResult(call, call.arguments["x"])).run(calls)
+    assert [each.value for each in results] == [7, 7, None, None, None]
+    assert "cycle" in results[2].error
+    assert "no call has" in results[4].error
+    with pytest.raises(ValueError, match="cycle"):
+        plan_waves(calls[:4])
