@@ -82,6 +82,13 @@ def test_a_mistake_must_really_be_wrong(body):
         check.rejects(answer(body))
 
 
+def test_a_slow_import_does_not_fail_a_right_answer(tmp_path, monkeypatch):
+    busy = "import time\nend = time.process_time() + 0.8\nwhile time.process_time() < end: pass"
+    (tmp_path / "slow_library.py").write_text(busy, encoding="ascii")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert check.grade(answer("import slow_library; return 2 * int(n)")).status == "right"
+
+
 def test_a_check_without_cases_cannot_pass():
     with pytest.raises(ValueError, match="no case"):
         exercise("empty")(lambda answer, case: None)(len)

@@ -50,7 +50,8 @@ def test_it_passes_strict_nbval_alone_and_offline(folder, encoding, name, tmp_pa
 
 
 def test_the_network_guard_notices_a_connection(tmp_path):
-    source = "import socket\nwith socket.create_server(('127.0.0.1', 0)) as s: socket.socket().connect(s.getsockname())"
+    source = "import socket\nserver = socket.create_server(('127.0.0.1', 0))\n"
+    source += "socket.socket().connect(server.getsockname())"
     code, _, network = nbval(save(new_notebook(cells=[cell("a", source)]), tmp_path / "n.ipynb"))
     assert code == 1
     assert "socket.connect" in network

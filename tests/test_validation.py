@@ -85,12 +85,26 @@ def test_a_typo_is_corrected(written, meant):
 
 @pytest.mark.parametrize(
     "pair",
-    (
-        "undelete_file/delete_file unlock_account/lock_account set_time/get_time block_user/lock_user "
-        "charge_card/change_card async_run/sync_run encode/decode send_money/spend_money api_v1/api_v2 "
-        "delete_file/delete_files untie/unite read_json/read_jsonl unlink_post/unlike_post "
-        "insert_rows/invert_rows resend_mail/send_mail 开灯/关灯 delete_all/delete pull_branch/poll_branch"
-    ).split(),
+    [
+        "undelete_file/delete_file",
+        "unlock_account/lock_account",
+        "set_time/get_time",
+        "block_user/lock_user",
+        "charge_card/change_card",
+        "async_run/sync_run",
+        "encode/decode",
+        "send_money/spend_money",
+        "api_v1/api_v2",
+        "delete_file/delete_files",
+        "untie/unite",
+        "read_json/read_jsonl",
+        "unlink_post/unlike_post",
+        "insert_rows/invert_rows",
+        "resend_mail/send_mail",
+        "开灯/关灯",
+        "delete_all/delete",
+        "pull_branch/poll_branch",
+    ],
 )
 def test_a_different_action_is_never_a_correction(pair):
     one, other = pair.split("/")

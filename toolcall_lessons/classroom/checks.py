@@ -138,7 +138,7 @@ class Check:
         if isinstance(error, Mismatch):
             expected, got = error.expected, (error.verb, error.actual)
         elif error is None:
-            got = ("you gave", f"no result in {seconds:g} s")
+            got = ("you gave", f"no result after {seconds:g} s")
             notes.append(
                 "Look for a loop that never ends, a long wait, or work that is done again and again."
             )

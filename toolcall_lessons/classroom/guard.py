@@ -54,9 +54,8 @@ def run_guarded(work: Callable[[], object], seconds: float) -> Outcome:
         with contextlib.redirect_stdout(sink):
             thread.start()
             try:
-                outcome.timed_out = not ended.wait(seconds)
-                if outcome.timed_out and (frame := sys._current_frames().get(thread.ident or 0)):
-                    outcome.frames = traceback.extract_stack(frame)
+                outcome.timed_out = not _ends_in_time(thread, ended, seconds)
+                outcome.frames = _stack(thread) if outcome.timed_out else []
             finally:
                 _stop(thread, ended)
     finally:
@@ -66,6 +65,29 @@ def run_guarded(work: Callable[[], object], seconds: float) -> Outcome:
     outcome.printed = sink.used
     outcome.still_running = not ended.is_set() and thread.is_alive()
     return outcome
+
+
+def _ends_in_time(thread: threading.Thread, ended: threading.Event, seconds: float) -> bool:
+    """Count the processor's time, so that a busy computer does not fail a right answer.
+
+    Time spent waiting counts at a third of the rate. Importing a library is slow once, and breaks
+    if it is interrupted, so it hardly counts.
+    """
+    used, wall, processor = 0.0, time.monotonic(), time.process_time()
+    while not ended.wait(0.05):
+        spent = max(time.process_time() - processor, (time.monotonic() - wall) / 3)
+        wall, processor = time.monotonic(), time.process_time()
+        importing = any(frame.filename.startswith("<frozen importlib") for frame in _stack(thread))
+        used += spent / 10 if importing else spent
+        if used >= seconds:
+            return False
+    return True
+
+
+def _stack(thread: threading.Thread) -> list[traceback.FrameSummary]:
+    frame = sys._current_frames().get(thread.ident or 0)
+    frames = traceback.walk_stack(frame) if frame else ()
+    return traceback.StackSummary.extract(frames, lookup_lines=False)[::-1]
 
 
 def _stop(thread: threading.Thread, ended: threading.Event) -> None:
