@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+from toolcall_lessons import Message, ToolCall, ToolResult
 from toolcall_lessons.classroom import NotAttempted, WrongAnswer, exercise
 
 
@@ -80,6 +81,18 @@ def test_an_endless_loop_is_explained_and_stopped(body, capsys):
 def test_a_mistake_must_really_be_wrong(body):
     with pytest.raises(AssertionError, match="calls this mistake"):
         check.rejects(answer(body))
+
+
+def test_a_long_value_has_its_first_difference_pointed_out():
+    rows = [Message("user", "What is the weather?"), Message("tool", "0")]
+    check_rows = exercise("rows")(lambda f, case: case("Rows").returns(rows, f))
+    report = check_rows.grade(lambda: [rows[0], Message("tool", None)])
+    assert "differs    at [1].content, expected '0' but got None" in str(report)
+
+
+def test_an_exception_given_as_an_error_is_refused_in_words():
+    with pytest.raises(TypeError, match="must be one string, not KeyError"):
+        ToolResult(ToolCall("f"), error=KeyError())
 
 
 def test_a_slow_import_does_not_fail_a_right_answer(tmp_path, monkeypatch):

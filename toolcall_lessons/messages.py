@@ -36,6 +36,13 @@ class ToolResult:
     error: str | None = None
     exception: BaseException | None = field(default=None, compare=False)
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.error, str | None):
+            kind = type(self.error).__name__
+            raise TypeError(
+                f"A ToolResult's error must be one string, not {kind}. Convert it first."
+            )
+
     @property
     def ok(self) -> bool:
         return self.error is None

@@ -1,17 +1,20 @@
 """One named case of a check: what goes in, and what must come out."""
 
+import builtins
 import dataclasses
 from collections.abc import Callable
 from typing import Any
 
 MAX_SHOWN = 400
+AT_A_GLANCE = 30  # in longer values, a report points out the first difference
 
 
 class Mismatch(BaseException):
     """Ends a case. Not an `Exception`, so that the answer under test cannot swallow it."""
 
-    def __init__(self, expected: str, verb: str, actual: str) -> None:
+    def __init__(self, expected: str, verb: str, actual: str, difference: str = "") -> None:
         self.expected, self.verb, self.actual = expected, verb, actual
+        self.difference = difference
 
 
 class Case:
@@ -94,8 +97,10 @@ class Case:
     def equal(self, expected: Any, actual: Any, what: str = "") -> None:
         """`actual` must be `expected`. `what` names it, as in "the waits"."""
         label = f"{what}: " if what else ""
-        if not same(expected, actual):
-            raise Mismatch(label + show(expected), "you gave", label + show(actual))
+        if difference := first_difference(expected, actual):
+            path, what = difference
+            pointer = f"at {path}, {what}" if path and len(show(expected)) > AT_A_GLANCE else ""
+            raise Mismatch(label + show(expected), "you gave", label + show(actual), pointer)
         self.expected = ""
 
     def require(self, condition: object, expected: str, actual: Any) -> None:
@@ -104,18 +109,33 @@ class Case:
             raise Mismatch(expected, "you gave", show(actual))
 
 
-def same(expected: Any, actual: Any) -> bool:
-    """Like `==`, except that True is not 1."""
-    if isinstance(expected, dict) and isinstance(actual, dict):
-        return expected.keys() == actual.keys() and all(
-            same(expected[k], actual[k]) for k in expected
-        )
-    if isinstance(expected, list | tuple) and isinstance(actual, type(expected)):
-        return len(expected) == len(actual) and all(map(same, expected, actual))
-    if dataclasses.is_dataclass(expected) and type(actual) is type(expected):
-        names = [each.name for each in dataclasses.fields(expected) if each.compare]
-        return all(same(getattr(expected, name), getattr(actual, name)) for name in names)
-    return isinstance(expected, bool) == isinstance(actual, bool) and bool(expected == actual)
+def first_difference(expected: Any, actual: Any, path: str = "") -> tuple[str, str] | None:
+    """Where two values first differ, and how. None if they are equal. True does not equal 1."""
+    wanted, given = _parts(expected), _parts(actual)
+    if wanted is None or given is None or not isinstance(actual, type(expected)):
+        if isinstance(expected, bool) == isinstance(actual, bool) and expected == actual:
+            return None
+        return path, f"expected {show(expected)} but got {show(actual)}"
+    for step, part in wanted.items():
+        if step not in given:
+            return path + step, f"{show(part)} is missing"
+        if difference := first_difference(part, given[step], path + step):
+            return difference
+    extra = next((step for step in given if step not in wanted), None)
+    return None if extra is None else (path + extra, f"{show(given[extra])} should not be there")
+
+
+def _parts(value: Any) -> dict[str, Any] | None:
+    """A container's parts, by the Python that reaches each."""
+    if isinstance(value, dict):
+        return {f"[{key!r}]": part for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return {f"[{index}]": part for index, part in enumerate(value)}
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {
+            f".{f.name}": getattr(value, f.name) for f in dataclasses.fields(value) if f.compare
+        }
+    return None
 
 
 def show(value: Any) -> str:
@@ -124,7 +144,11 @@ def show(value: Any) -> str:
 
 
 def describe_error(error: BaseException) -> str:
-    return _shorten(" ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":"))
+    kind = type(error)
+    # multiprocessing has a TimeoutError of its own, which `except TimeoutError` does not catch.
+    namesake = getattr(builtins, kind.__name__, kind) is not kind
+    name = f"{kind.__module__}.{kind.__name__}" if namesake else kind.__name__
+    return _shorten(" ".join(f"{name}: {error}".split()).removesuffix(":"))
 
 
 def _shorten(text: str) -> str:

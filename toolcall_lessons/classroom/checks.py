@@ -76,7 +76,7 @@ class Report:
             lines += [
                 "",
                 f"  {failure.case}",
-                *(f"  {name:<11}{text}" for name, text in failure.rows),
+                *(f"  {name:<10} {text}" for name, text in failure.rows),
             ]
         if others := self.failures[SHOWN_IN_FULL:]:
             lines += ["", "  Also failing:", *(f"  - {failure.case}" for failure in others)]
@@ -145,17 +145,15 @@ class Check:
             if outcome.still_running:
                 notes.append("Your code could not be stopped. Restart the kernel to end it.")
         else:
-            got = ("you raised" if place else "it ended in", describe_error(error))
+            got = ("you raised" if place else "it led to", describe_error(error))
         if got[1] == "None" or got[1].endswith(": None") or "'NoneType'" in got[1]:
             if outcome.printed:
                 notes.append("Your code printed something and gave None. Use return, not print.")
-            elif isinstance(error, Mismatch):
+            elif isinstance(error, Mismatch) and "to be raised" not in expected:
                 notes.append("A function gives None when it ends without reaching a return.")
         rows = [("input", state.situation or state.input), ("expected", expected), got]
-        rows += [
-            ("at", "" if isinstance(error, Mismatch) else place),
-            *(("note", n) for n in notes),
-        ]
+        rows += [("differs", error.difference) if isinstance(error, Mismatch) else ("at", place)]
+        rows += [("note", note) for note in notes]
         unwritten = isinstance(error, NotImplementedError)
         return Failure(name, [row for row in rows if row[1]], unwritten, outcome.timed_out)
 

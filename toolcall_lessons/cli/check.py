@@ -1,4 +1,5 @@
 import sys
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,14 +37,16 @@ def check(notebooks: tuple[Path, ...], timeout: int) -> None:
             click.echo(
                 f"  {status} {each.id}" + ("" if each.level == "more" else f" ({each.level})")
             )
+            if each.feedback:
+                click.echo(textwrap.indent(each.feedback.removeprefix("✗ "), "      ") + "\n")
         standings += found
 
     core = [each for each in standings if each.level == "core"]
-    click.echo(f"\nSolved: {_tally(standings)} exercises, and {_tally(core)} of the core ones.")
+    of_core = f", and {_tally(core)} of the core ones" if core else ""
+    click.echo(f"\nSolved: {_tally(standings)} exercises{of_core}.")
     if todo := next_up(standings):
         verb = "mend" if todo.status == "wrong" else "write"
         click.echo(f"Next: {verb} {todo.id} in {todo.notebook}.")
-        click.echo(todo.feedback.removeprefix("✗ "), nl=bool(todo.feedback))
     elif not unreadable:
         click.echo("All done. Compare your answers with those in the solutions folder.")
     sys.exit(1 if todo or unreadable else 0)

@@ -6,7 +6,7 @@ from random import Random
 
 from ..execution import call_tool_with_retry, is_retryable
 from ..messages import ToolCall, ToolResult
-from .drawing import GREEN, GREY, RED, Bar, Html, join, mark, note, timeline
+from .drawing import AMBER, GREEN, RED, Bar, Html, join, mark, note, timeline
 from .frame import Demo, checkbox, slider
 
 _ATTEMPT_SECONDS = 0.4
@@ -41,7 +41,7 @@ def retry_demo(retry: Callable[..., ToolResult] = call_tool_with_retry) -> Demo:
             idempotent=idempotent.value,
             retries=retries.value,
             base_delay=base_delay.value,
-            sleep=lambda seconds: spend(seconds, GREY),
+            sleep=lambda seconds: spend(seconds, AMBER),
             random=Random(-seed).random,
         )
         return result.ok, bars
@@ -55,7 +55,7 @@ def retry_demo(retry: Callable[..., ToolResult] = call_tool_with_retry) -> Demo:
             f"They take {sum(ends) / _CALLS:.1f} s on average, and the slowest takes {max(ends):.1f} s."
         )
         key = note(
-            mark(" ✗ failed ", RED), " ", mark(" waiting ", GREY), " ", mark(" ✓ worked ", GREEN)
+            mark(" ✗ failed ", RED), " ", mark(" waiting ", AMBER), " ", mark(" ✓ worked ", GREEN)
         )
         return join([timeline(rows, 2 * math.ceil(max(ends[:_DRAWN]) / 2), "s"), key, summary])
 
