@@ -34,16 +34,17 @@ def test_every_demo_renders_and_follows_each_of_its_controls(lab, name):
     cells = load(ROOT / "notebooks" / name).cells
     assert len(demos) == sum(each.source.endswith("_demo()") for each in cells) > 0
     assert lab.page.locator('[data-mime-type="application/vnd.jupyter.error"]').count() == 0
-    uses = {
-        ".noUi-handle": lambda control: control.press("Home"),
-        "input[type=checkbox]": lambda control: control.click(),
-        "select": lambda control: control.select_option(index=1),
-        "textarea": lambda control: control.fill("What is 6 * 7?"),
-    }
+    # One control can mask another, so a box is ticked back, and sliders are used from the bottom up.
+    uses = [
+        *[("input[type=checkbox]", lambda control: control.click())] * 2,
+        (".noUi-handle", lambda control: control.press("Home")),
+        ("select", lambda control: control.select_option(index=1)),
+        ("textarea", lambda control: control.fill("What is 6 * 7?")),
+    ]
     for demo in demos:
         view, used = demo.locator(".toolcall-view"), 0
-        for selector, use in uses.items():
-            for control in demo.locator(selector).all():
+        for selector, use in uses:
+            for control in reversed(demo.locator(selector).all()):
                 before = view.inner_html()
                 use(control)
                 changed = "([view, before]) => view.innerHTML !== before"

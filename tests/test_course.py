@@ -79,7 +79,7 @@ def test_each_answer_passes_with_only_the_imports_before_it(name, tmp_path):
         [each for each in cells if has_tag(each, tag)] for tag in ("answer", "check")
     )
     alone = [
-        cell(answer.id, "\n".join(["%reset -f", cells[0].source, answer.source, check.source]))
+        cell(answer.id, f"exec('\\n'.join({[cells[0].source, answer.source, check.source]}), {{}})")
         for answer, check in zip(answers, checks, strict=True)
     ]
     for each in run_notebook(new_notebook(cells=alone), tmp_path).cells:

@@ -5,7 +5,9 @@ from toolcall_lessons import widgets
 from toolcall_lessons.widgets import frame
 
 DEMOS = [getattr(widgets, name) for name in widgets.__all__ if name.endswith("_demo")]
-TAKE_AN_ANSWER = [demo for demo in DEMOS if demo is not widgets.description_demo]
+TAKE_AN_ANSWER = [
+    demo for demo in DEMOS if demo not in (widgets.description_demo, widgets.dialects_demo)
+]
 HOSTILE = '<img src=x onerror="alert(1)">'
 
 

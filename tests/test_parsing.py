@@ -2,40 +2,16 @@ import json
 from random import Random
 
 import pytest
-from conftest import ROOT
+from fuzz_parser import CASES
 
 from toolcall_lessons import ToolCall, ToolCallStream, parse_tool_calls
 from toolcall_lessons.parsing.stream import MAX_CHARACTERS
 
-OTHER_DIALECTS = (
-    "<tool_call name",
-    "<function=",
-    "<arg_key>",
-    "[ARGS]",
-    "<｜",
-    "<|tool_call",
-    "<|channel|>",
-)
-LINES = (ROOT / "tests/data/replies.jsonl").read_text(encoding="utf-8").splitlines()
-ALL_CASES = [json.loads(line) for line in LINES]
-CASES = [
-    case
-    for case in ALL_CASES
-    if not any(marker in case["text"] for marker in OTHER_DIALECTS)
-    and case["kind"] not in ("glm", "pythonic", "positional_args", "tool_name_punctuation")
-]
 CALL = '{"name": "f", "arguments": {"a": 1}}'
 F = ToolCall("f", {"a": 1})
 SEARCH = [
     {"name": "search", "parameters": {"q": {"type": "str", "required": True}, "n": {"type": "int"}}}
 ]
-
-
-def streamed(text, cuts, tools=None):
-    stream = ToolCallStream(tools)
-    edges = [0, *sorted(cuts), len(text)]
-    fed = [call for a, b in zip(edges, edges[1:], strict=False) for call in stream.feed(text[a:b])]
-    return fed, stream.close()
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
@@ -162,20 +138,6 @@ def test_feed_returns_a_call_from_the_character_that_completes_it(wrapper):
     text, stream = wrapper.replace("@", CALL), ToolCallStream()
     completed = [end for end, character in enumerate(text, start=1) if stream.feed(character)]
     assert completed == [end for end in range(len(text) + 1) if text[:end].endswith(CALL)]
-
-
-def test_any_split_of_any_text_agrees_with_the_whole():
-    random = Random(0)
-    for _ in range(1500):
-        pieces = [random.choice(ALL_CASES)["text"] for _ in range(random.randint(1, 3))]
-        text = "\n".join(
-            piece[random.choice([0, 0, 9]) : random.choice([None, -9, 40])] for piece in pieces
-        )
-        whole = parse_tool_calls(text, SEARCH)
-        cuts = random.choices(range(len(text) + 1), k=random.choice([2, 20, len(text)]))
-        fed, closed = streamed(text, cuts, SEARCH)
-        assert closed == whole, text
-        assert "</think>" in text or fed == whole.calls[: len(fed)], text
 
 
 def test_random_values_are_read_as_json_reads_them_and_no_prefix_is_a_call():

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from toolcall_lessons import ToolTimeoutError, with_timeout
+from toolcall_lessons import ToolCall, ToolRegistry, ToolTimeoutError, with_timeout
 
 
 def test_it_gives_up_from_any_thread_while_the_tool_still_runs():
@@ -52,6 +52,19 @@ def test_an_async_tool_is_cancelled():
         assert cancelled
 
     asyncio.run(main())
+
+
+def test_an_async_tool_times_out_even_while_a_thread_that_it_started_runs():
+    release, finished, tools = threading.Event(), [], ToolRegistry()
+
+    @tools.register
+    @with_timeout(0.05)
+    async def stuck():
+        await asyncio.to_thread(lambda: finished.append(release.wait(10)))
+
+    result = tools.execute(ToolCall("stuck"))
+    assert (type(result.exception), finished) == (ToolTimeoutError, [])
+    release.set()
 
 
 def test_a_process_and_its_children_are_really_stopped(tmp_path):

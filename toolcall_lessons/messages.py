@@ -96,12 +96,13 @@ class Reply:
 # A registry, or a list of {"name": ..., "description": ..., "parameters": ...}.
 Tools = Iterable[Any]
 
-_JSON_TYPES = {
+JSON_TYPES = {
     "str": "string",
     "int": "integer",
     "float": "number",
     "bool": "boolean",
     "list": "array",
+    "tuple": "array",
     "dict": "object",
 }
 
@@ -133,5 +134,5 @@ def as_json_schema(parameters: Mapping[str, Any]) -> Schema:
             required.append(name)
         if isinstance(kind := rule.get("type"), str | type):
             kind = kind if isinstance(kind, str) else kind.__name__
-            rule["type"] = _JSON_TYPES.get(kind, kind)
+            rule["type"] = JSON_TYPES.get(kind, kind)
     return {"type": "object", "properties": properties, "required": required}

@@ -6,7 +6,7 @@ from functools import partial
 
 from ..messages import Message, Reply, ToolCall, ToolResult
 from ..models import Model
-from ..parsing import parse_tool_calls
+from ..parsing import ParseResult, parse_tool_calls
 from ..tools import ToolRegistry
 from ..tools.threads import off_the_loop
 from .history import trim_history
@@ -35,6 +35,7 @@ class AgentLoop:
     """An agent. Each step is one reply from the model, and the calls in it.
 
     `run_calls` replaces the plain one-by-one running of calls, and is where policies go.
+    `parse` can be a `ParserRegistry`'s, to read a dialect of your own.
     `max_messages` trims what the model is sent. `max_repeats` ends a run in which the model
     asks for the same calls more than that many times in a row.
 
@@ -51,6 +52,7 @@ class AgentLoop:
         *,
         run_calls: RunCalls | None = None,
         serialize: Callable[[ToolResult], str] = serialize_tool_result,
+        parse: Callable[[str, ToolRegistry], ParseResult] = parse_tool_calls,
         max_messages: int | None = None,
         max_repeats: int | None = None,
     ) -> None:
@@ -61,6 +63,7 @@ class AgentLoop:
         self.max_steps = max_steps
         self.run_calls = run_calls
         self.serialize = serialize
+        self.parse = parse
         self.max_messages = max_messages
         self.max_repeats = max_repeats
 
@@ -108,7 +111,7 @@ class _Conversation:
     def hear(self, reply: Reply) -> list[ToolCall]:
         """Add a reply to the transcript, and return the calls to run."""
         self.steps += 1
-        parsed = parse_tool_calls("" if reply.calls else reply.text, self.agent.tools)
+        parsed = self.agent.parse("" if reply.calls else reply.text, self.agent.tools)
         said = reply.text if reply.calls else reply.text[: parsed.end].rstrip()
         calls = reply.calls or parsed.calls
         self.problems = [str(error) for error in parsed.errors[:3]]

@@ -1,13 +1,15 @@
 """Calls written as JSON objects, which several dialects wrap in their own markers."""
 
+import json
 import re
 from typing import Any
 
+from ..messages import ToolCall
 from .reader import SPACE, Reader, Reading
 from .results import Unreadable
 from .scan import Scan
 from .scanner import MAX_DEPTH, JsonScanner
-from .values import CUT_OFF, read_value, skip_broken
+from .values import CUT_OFF, read_value, read_whole, skip_broken
 
 NAME_KEYS = ("name", "tool", "tool_name", "function")
 ARGUMENT_KEYS = ("arguments", "parameters", "args", "params", "input")
@@ -39,11 +41,16 @@ def read_calls(scan: Scan, *, marked: bool) -> Reading[bool]:
     while in_list:
         end = reader.position
         yield from reader.take(SPACE)
-        yield from reader.accept(",")
+        comma = yield from reader.accept(",")
         yield from reader.take(SPACE)
         if (yield from reader.accept("]")):
             break
-        if (yield from reader.peek()) != "{" or not (yield from _read_call(scan, marked)):
+        following = yield from reader.peek()
+        if comma and not following:
+            raise Unreadable(CUT_OFF, reader.position)
+        if not (following == "{" or (marked and comma)) or not (
+            yield from _read_call(scan, marked)
+        ):
             reader.seek(end)
             break
     return True
@@ -55,7 +62,7 @@ def _read_call(scan: Scan, marked: bool) -> Reading[bool]:
     first = yield from reader.peek()
     if marked and first != "{":
         raise Unreadable(SHAPE if first else CUT_OFF, start)
-    if not marked and (first != "{" or not (yield from _opens_an_object(reader))):
+    if not marked and (first != "{" or not (yield from opens_an_object(reader))):
         return False
     try:
         value = yield from read_value(reader, scanner)
@@ -75,7 +82,7 @@ def _read_call(scan: Scan, marked: bool) -> Reading[bool]:
     return True
 
 
-def _opens_an_object(reader: Reader) -> Reading[bool]:
+def opens_an_object(reader: Reader) -> Reading[bool]:
     """Tell `{"key":` from a brace in prose, without moving the cursor."""
     start = reader.position
     reader.index += 1
@@ -100,7 +107,7 @@ def _began_as_a_call(reader: Reader, scanner: JsonScanner, start: int) -> Readin
         _HAS_NAME.search(fragment) and _HAS_ARGUMENTS.search(fragment)
     ):
         return True
-    return not (scanner.done or scanner.problem) and bool(_CUT_OFF_EARLY.match(fragment))
+    return scanner.depth > 0 and not scanner.problem and bool(_CUT_OFF_EARLY.match(fragment))
 
 
 def _is_a_call(fields: dict[str, Any]) -> bool:
@@ -136,15 +143,16 @@ def decode_twice(text: str, position: int) -> Any:
     """Read arguments that were encoded twice. Text that is no object comes back as it is."""
     if not text.lstrip().startswith("{"):
         return text
-    inner = Reader()
-    inner.append(text.strip())
-    inner.closed = True
-    cause = "there is more text after them"
     try:
-        next(read_value(inner))  # a closed reader never waits, so this runs to its end
-    except StopIteration as finished:
-        if inner.index == len(inner.buffer):
-            return finished.value
+        return read_whole(text.strip())
     except Unreadable as error:
-        cause = error.cause
-    raise Unreadable(f"the arguments inside the string cannot be read: {cause}", position)
+        cause = f"the arguments inside the string cannot be read: {error.cause}"
+        raise Unreadable(cause, position) from None
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def write_call(call: ToolCall) -> str:
+    return to_json({"name": call.name, "arguments": call.arguments})

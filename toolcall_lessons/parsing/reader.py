@@ -7,23 +7,29 @@ the whole reply, and no way of splitting the reply can change what it sees.
 
 import re
 from collections.abc import Generator
-from functools import cache
+from functools import lru_cache
 from typing import TypeVar
+
+from .scanner import JsonScanner
 
 T = TypeVar("T")
 Reading = Generator[None, None, T]
 
 SPACE = re.compile(r"\s*")
+NAME = re.compile(r"[\w.\-]*")
 BLANKS = re.compile(r"[ \t]*")
 
 
-@cache
-def _search_pattern(markers: tuple[str, ...]) -> re.Pattern[str]:
-    """Match a marker, or the beginning of one at the very end of the text."""
+@lru_cache(maxsize=256)
+def _search_pattern(markers: tuple[str, ...], more_may_come: bool) -> re.Pattern[str]:
+    """Match the longest marker. If more may come, group 1 is a marker's start at the very end."""
+    whole = "|".join(map(re.escape, sorted(markers, key=len, reverse=True)))
     beginnings = {marker[:size] for marker in markers for size in range(1, len(marker))}
-    options = [re.escape(marker) for marker in markers]
-    options += [re.escape(beginning) + r"\Z" for beginning in sorted(beginnings)]
-    return re.compile("|".join(options))
+    if not more_may_come or not beginnings:
+        return re.compile(whole)
+    firsts = re.escape("".join({marker[0] for marker in markers}))
+    longest, unfinished = max(map(len, beginnings)), "|".join(map(re.escape, sorted(beginnings)))
+    return re.compile(rf"(?=[{firsts}])(?:(?!(?s:.){{{longest + 1}}})({unfinished})\Z|{whole})")
 
 
 class Reader:
@@ -31,6 +37,7 @@ class Reader:
         self.buffer = ""
         self.index = 0  # the cursor, within the buffer
         self.closed = False
+        self.scanner: JsonScanner | None = None  # set while a JSON value waits for more text
         self._offset = 0  # where the buffer starts, within the reply
         self._past: list[str] = []  # everything before the buffer
 
@@ -96,15 +103,39 @@ class Reader:
 
     def find(self, markers: tuple[str, ...]) -> Reading[str]:
         """Move to the next marker and return it, unread. Return "" at the end of the reply."""
-        pattern = _search_pattern(markers)
         while True:
-            match = pattern.search(self.buffer, self.index)
+            match = _search_pattern(markers, not self.closed).search(self.buffer, self.index)
             self.index = match.start() if match else len(self.buffer)
-            if match and match[0] in markers:
+            if match and not match.lastindex:
                 return match[0]
-            if not self.closed:
-                yield
-            elif match:
-                self.index += 1  # the reply ended on half a marker, which is only text
-            else:
+            if self.closed:
                 return ""
+            yield
+
+    def take_until(self, marker: str) -> Reading[str]:
+        """Read up to a marker, or to the end of the reply."""
+        start = self.position
+        yield from self.find((marker,))
+        return self.since(start)
+
+    def accept_closer(self, closer: str, whole: bool = False) -> Reading[bool]:
+        """Read a marker and the space before it, or nothing. The reply's end may cut it short."""
+        start = self.position
+        yield from self.take(SPACE)
+        if (yield from self.accept(closer)):
+            return True
+        rest = self.buffer[self.index : self.index + len(closer)]
+        cut_short = self.closed and not whole and rest and closer.startswith(rest)
+        self.seek(self.position + len(rest) if cut_short else start)
+        return bool(cut_short)
+
+    def skip_to_next(self, opener: str, separator: str) -> Reading[bool]:
+        """Move to `opener` if only space and one separator come before it. If not, stay."""
+        start = self.position
+        yield from self.take(SPACE)
+        yield from self.accept(separator)
+        yield from self.take(SPACE)
+        if (yield from self.peek()) == opener:
+            return True
+        self.seek(start)
+        return False

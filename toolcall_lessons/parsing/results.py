@@ -28,6 +28,7 @@ class ParseResult:
         answer: What follows `Final Answer:`, or else `text`.
         end: Where the model's own turn ends. Anything later in the reply was invented.
         spans: Where in the reply each call stands, as (start, end).
+        dialect: That of the first call, whole or broken.
     """
 
     calls: list[ToolCall]
@@ -36,6 +37,7 @@ class ParseResult:
     answer: str
     end: int
     spans: list[tuple[int, int]]
+    dialect: str | None
 
 
 class Unreadable(Exception):

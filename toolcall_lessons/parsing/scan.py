@@ -1,12 +1,14 @@
-"""What a dialect is, and what it has to work with while it reads one reply."""
+"""What a dialect has to work with while it reads one reply."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from ..messages import Schema, ToolCall
+from .markers import END_OF_REASONING
 from .reader import Reader, Reading
 from .results import Unreadable
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -15,13 +17,17 @@ class Findings:
     spans: list[tuple[int, int]] = field(default_factory=list)
     errors: list[Unreadable] = field(default_factory=list)
     hidden: list[tuple[int, int]] = field(default_factory=list)  # what is not prose
+    dialect: str | None = None  # of the first call or error
+    has_prose: bool = False
     thinking_aloud: bool = False  # a ReAct `Thought:` has been seen
     answer_at: int | None = None
     invented_at: int | None = None
+    prose_until: tuple[str, ...] = ()  # while this is set, no other marker counts
 
-    @property
-    def turn_is_over(self) -> bool:
-        return self.answer_at is not None or self.invented_at is not None
+    def end_turn(self, *, answer_at: int | None = None, invented_at: int | None = None) -> None:
+        """No call can follow, unless all this turns out to have been reasoning."""
+        self.answer_at, self.invented_at = answer_at, invented_at
+        self.prose_until = END_OF_REASONING
 
 
 @dataclass
@@ -31,6 +37,8 @@ class Scan:
     found: Findings = field(default_factory=Findings)
     unreported: list[ToolCall] = field(default_factory=list)
     at_line_start: bool = True  # whether the current marker is the first thing on its line
+    has_reasoned: bool = False
+    undecided_from: int | None = None  # where the markup that is being read began
 
     def add_call(self, name: str, arguments: dict[str, Any], start: int, call_id: str = "") -> None:
         """Report a call that began at `start` and ends at the cursor."""
@@ -39,15 +47,11 @@ class Scan:
         self.found.spans.append((start, self.reader.position))
         self.unreported.append(call)
 
-
-@dataclass(frozen=True)
-class Dialect:
-    """One way of writing a call.
-
-    `read` starts with the cursor on one of the `markers`. It returns True if what it read was
-    markup, and False if it was prose. It raises `Unreadable` for a broken call.
-    """
-
-    name: str
-    markers: tuple[str, ...]
-    read: Callable[[Scan], Reading[bool]]
+    def within(self, closers: tuple[str, ...], reading: Reading[T]) -> Reading[T]:
+        """Read a block. If it is broken, pass the rest, so that nothing in it is taken for a call."""
+        try:
+            return (yield from reading)
+        except Unreadable:
+            yield from self.reader.find(closers + END_OF_REASONING)
+            yield from self.reader.accept(*closers)
+            raise

@@ -5,30 +5,64 @@ import math
 import re
 from typing import Any
 
-from .reader import Reader, Reading
+from .markers import END_OF_REASONING
+from .reader import SPACE, Reader, Reading
 from .results import Unreadable
 from .scanner import JsonScanner
 
 CUT_OFF = "the reply ends before the call is complete. Write the whole call again"
+
+SCALAR = re.compile(r"-?[0-9][0-9.eE+\-]*|[Tt]rue|[Ff]alse|None|null")
 
 _WORDS = {"True": "true", "False": "false", "None": "null"}
 STRING = r""""[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'"""
 _REPAIRABLE = re.compile(STRING + r"|\b(?:True|False|None)\b|,(?=\s*[}\]])", re.DOTALL)
 _ESCAPE_OR_QUOTE = re.compile(r'\\.|"', re.DOTALL)
 _REQUOTED = {"\\'": "'", '"': '\\"'}
-_BRACKETS_OR_BOUNDARY = ("{", "[", "}", "]", "\n```", "</tool_call>", "\nObservation")
+_BRACKETS_OR_BOUNDARY = (
+    *"{[}]",
+    *("\n```", "\nObservation", "</tool_call>", "</function>", "[TOOL_CALLS]", "<|", "<｜"),
+    *END_OF_REASONING,
+)
+_PIECE = 256  # a whole reply is scanned in pieces, so that a short value never copies all the rest
 
 
-def read_value(reader: Reader, scanner: JsonScanner | None = None) -> Reading[Any]:
+def expect(reader: Reader, *options: str) -> Reading[str]:
+    """Read one of the options, after any white space, or raise `Unreadable`."""
+    yield from reader.take(SPACE)
+    if found := (yield from reader.accept(*options)):
+        return found
+    ahead = reader.buffer[reader.index : reader.index + 40]
+    cut_off = reader.closed and any(option.startswith(ahead) for option in options)
+    raise Unreadable(
+        CUT_OFF if cut_off else f"{' or '.join(options)} must come next", reader.position
+    )
+
+
+def read_value(reader: Reader, scanner: JsonScanner) -> Reading[Any]:
     """Read the object, list or string at the cursor, or raise `Unreadable`."""
-    start, scanner = reader.position, scanner or JsonScanner()
-    while True:
-        reader.index = scanner.advance(reader.buffer, reader.index)
-        if scanner.done:
-            return decode(reader.since(start), start)
-        if scanner.problem or reader.closed:
-            raise Unreadable(scanner.problem or CUT_OFF, reader.position)
+    start, end = reader.position, None
+    while end is None and (piece := reader.buffer[reader.index : reader.index + _PIECE]):
+        end = scanner.advance(piece)
+        reader.index += len(piece) if end is None else end
+    if end is None and not reader.closed:
+        reader.scanner = (
+            scanner  # the stream feeds it, and wakes us when the value or the reply ends
+        )
         yield
+        reader.scanner = None
+    if scanner.problem or scanner.depth or scanner.quote:
+        raise Unreadable(scanner.problem or CUT_OFF, reader.position)
+    return decode(reader.since(start), start)
+
+
+def read_whole(text: str) -> Any:
+    """Read text that must be one object or list, and nothing more."""
+    scanner = JsonScanner()
+    end = scanner.advance(text)
+    if scanner.problem or end != len(text):
+        raise Unreadable(scanner.problem or "its brackets do not pair up", 0)
+    return decode(text, 0)
 
 
 def skip_broken(reader: Reader, depth: int) -> Reading[None]:
@@ -61,11 +95,10 @@ def _repair(match: re.Match[str]) -> str:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    result: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in result and result[key] != value:
+    result = dict(pairs)
+    for key, value in pairs if len(result) < len(pairs) else ():
+        if result[key] != value:
             raise ValueError(f"the key {key[:40]!r} is given twice, with different values")
-        result[key] = value
     return result
 
 

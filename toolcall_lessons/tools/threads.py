@@ -33,7 +33,14 @@ async def off_the_loop(work: Callable[[], T]) -> T:
 def wait_for(awaitable: Awaitable[T]) -> T:
     """Wait from plain code. A new thread gets a new event loop, so Jupyter's is no obstacle."""
 
-    async def wait() -> T:
-        return await awaitable
+    future: Future[T] = Future()
 
-    return in_background(lambda: asyncio.run(wait())).result()
+    # The result is handed over from inside the loop, since closing a loop waits for stray work.
+    async def wait() -> None:
+        try:
+            future.set_result(await awaitable)
+        except BaseException as error:
+            future.set_exception(error)
+
+    in_background(lambda: asyncio.run(wait()))
+    return future.result()

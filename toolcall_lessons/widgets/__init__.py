@@ -2,6 +2,7 @@
 
 from .agent import agent_demo
 from .descriptions import description_demo
+from .dialects import dialects_demo
 from .errors import show_errors
 from .extraction import extraction_demo
 from .figures import course_map, plot_timings
@@ -17,6 +18,7 @@ __all__ = [
     "agent_demo",
     "course_map",
     "description_demo",
+    "dialects_demo",
     "extraction_demo",
     "gantt_demo",
     "names_demo",

@@ -81,7 +81,9 @@ def timeline(rows: Iterable[tuple[str, list[Bar]]], total: float, unit: str) -> 
     def bar(start: float, end: float, colour: str, label: str) -> Html:
         place = f"left:{100 * start / total:.2f}%;width:{100 * (end - start) / total:.2f}%;"
         look = f"background:rgba({colour},.55);border-radius:3px;font-size:11px;line-height:20px;"
-        return element(f"position:absolute;text-align:center;overflow:hidden;{place}{look}", label)
+        return element(
+            f"position:absolute;height:100%;text-align:center;overflow:hidden;{place}{look}", label
+        )
 
     ticks = (
         element(

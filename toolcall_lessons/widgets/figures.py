@@ -13,6 +13,7 @@ _STAGES = [
     "survive\nfailure",
     "run many\nat once",
 ]
+_RETURNS_TO = {8: (1, "find it in\nany dialect")}  # a later lesson: the stage that it deepens
 _HERE, _DONE, _AHEAD, _INK = "#1a66d2", "#d5e4fa", "#eeeeee", "#222222"
 
 
@@ -42,7 +43,7 @@ def _picture(figure: Any, description: str) -> Picture:
 
 
 def course_map(lesson: int) -> Picture:
-    """The path of one call through Part 1, with this lesson marked: `course_map(1)`."""
+    """The path of one call, with this lesson marked: `course_map(1)`."""
     figure = _figure(8.2, 1.6)
     axes = figure.add_subplot(xlim=(-0.55, 6.5), ylim=(-0.95, 0.5))
     axes.set_axis_off()
@@ -57,13 +58,16 @@ def course_map(lesson: int) -> Picture:
         axes.annotate("", end, start, arrowprops={"arrowstyle": "-|>", "color": "#777777"})
 
     for number, text in enumerate(["the model\nwrites text", *_STAGES]):
-        box(number, 0, f"{number:02}\n{text}", number)
+        if _RETURNS_TO.get(lesson, (None,))[0] == number:
+            box(number, 0, f"{lesson:02}\n{_RETURNS_TO[lesson][1]}", lesson)
+        else:
+            box(number, 0, f"{number:02}\n{text}", number)
         if number:
             arrow((number - 0.62, 0), (number - 0.38, 0))
     axes.plot([6, 6, 0, 0], [-0.4, -0.74, -0.74, -0.6], color="#777777", linewidth=1)
     arrow((0, -0.74), (0, -0.34))
     box(3, -0.74, "07  tell the model what happened, and go round again", 7)
-    return _picture(figure, f"the map of Part 1, at lesson {lesson:02}")
+    return _picture(figure, f"the path of one call, at lesson {lesson:02}")
 
 
 def plot_timings(sizes: Sequence[int], seconds: Mapping[str, Sequence[float]]) -> Picture:

@@ -41,7 +41,7 @@ def retry_demo(retry: Callable[..., ToolResult] = call_tool_with_retry) -> Demo:
             idempotent=idempotent.value,
             retries=retries.value,
             base_delay=base_delay.value,
-            sleep=lambda seconds: spend(seconds, AMBER),
+            sleep=lambda seconds: spend(seconds, AMBER, "wait"),
             random=Random(-seed).random,
         )
         return result.ok, bars

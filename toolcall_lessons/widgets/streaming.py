@@ -94,7 +94,5 @@ def _paint(text: str) -> tuple[Html, JsonScanner]:
         shades.append(
             (AMBER, 0.3) if quote or scanner.quote else (BLUE, max(0.25 * depth - 0.05, 0))
         )
-        if scanner.done:
-            scanner = JsonScanner()
     runs = groupby(zip(text, shades, strict=True), key=lambda pair: pair[1])
     return join(mark("".join(each for each, _ in run), *shade) for shade, run in runs), scanner

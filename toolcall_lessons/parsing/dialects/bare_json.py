@@ -1,12 +1,8 @@
 """JSON standing in the prose: `{"name": "roll_dice", "arguments": {"sides": 20}}`."""
 
-from ..json_calls import read_calls
-from ..reader import Reading
-from ..scan import Dialect, Scan
+from functools import partial
 
+from ..dialect import Dialect
+from ..json_calls import read_calls, write_call
 
-def read(scan: Scan) -> Reading[bool]:
-    return read_calls(scan, marked=False)
-
-
-DIALECT = Dialect("bare_json", ("{", "["), read)
+DIALECT = Dialect("bare_json", ("{", "["), partial(read_calls, marked=False), write_call)

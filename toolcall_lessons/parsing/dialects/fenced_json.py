@@ -1,40 +1,21 @@
 """JSON between two lines of three backticks."""
 
-import re
-
-from ..json_calls import read_calls
-from ..reader import SPACE, Reader, Reading
-from ..scan import Dialect, Scan
-
-FENCE = "```"
-_LABEL = re.compile(r"[a-z_JSON]*")
+from ..dialect import Dialect
+from ..json_calls import read_calls, write_call
+from ..markers import FENCE
+from ..named_calls import open_fence
+from ..reader import SPACE, Reading
+from ..scan import Scan
 
 
-def open_fence(reader: Reader) -> Reading[bool]:
-    """Read an opening fence and its label, if one comes next."""
-    if not (yield from reader.accept(FENCE)):
-        return False
-    yield from reader.take(_LABEL, limit=20)
-    yield from reader.take(SPACE)
-    return True
-
-
-def accept_closer(reader: Reader, closer: str) -> Reading[bool]:
-    """Read a closing marker and the space before it, or read nothing."""
-    start = reader.position
-    yield from reader.take(SPACE)
-    if (yield from reader.accept(closer)):
-        return True
-    reader.seek(start)
-    return False
-
-
-def read(scan: Scan) -> Reading[bool]:
+def read(scan: Scan) -> Reading[bool | None]:
     reader = scan.reader
     yield from open_fence(reader)
+    if (yield from reader.peek()) != "{" and not (yield from _opens_a_list_of_objects(scan)):
+        return False
     if not (yield from read_calls(scan, marked=False)):
         return False
-    while not (yield from accept_closer(reader, FENCE)):
+    while not (yield from reader.accept_closer(FENCE)):
         end = reader.position
         yield from reader.take(SPACE)
         if not (yield from read_calls(scan, marked=False)):
@@ -43,4 +24,16 @@ def read(scan: Scan) -> Reading[bool]:
     return True
 
 
-DIALECT = Dialect("fenced_json", (FENCE,), read)
+def _opens_a_list_of_objects(scan: Scan) -> Reading[bool]:
+    """Any other `[` may open another dialect, so it has to stay unread."""
+    start = scan.reader.position
+    is_list = yield from scan.reader.accept("[")
+    yield from scan.reader.take(SPACE)
+    following = yield from scan.reader.peek()
+    scan.reader.seek(start)
+    return bool(is_list) and following == "{"
+
+
+DIALECT = Dialect(
+    "fenced_json", (FENCE,), read, lambda call: f"{FENCE}json\n{write_call(call)}\n{FENCE}"
+)

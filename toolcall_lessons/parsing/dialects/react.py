@@ -3,26 +3,25 @@
 import re
 from typing import Any
 
-from ...messages import Schema
+from ...messages import Schema, ToolCall
 from ..call_syntax import read_arguments
-from ..json_calls import decode_twice
-from ..reader import BLANKS, SPACE, Reader, Reading
+from ..dialect import Dialect
+from ..json_calls import decode_twice, to_json
+from ..markers import END_OF_REASONING, END_OF_TURN, FENCE
+from ..named_calls import NOT_AN_OBJECT, open_fence, read_named
+from ..reader import BLANKS, NAME, SPACE, Reader, Reading
 from ..results import Unreadable
-from ..scan import Dialect, Scan
-from ..scanner import JsonScanner
-from ..values import CUT_OFF, STRING, decode, read_value, skip_broken
-from .fenced_json import FENCE, accept_closer, open_fence
+from ..scan import Scan
+from ..values import CUT_OFF, STRING, decode
+from ..xml_values import typed
 
 _WORDS = ("Thought", "Action", "Observation", "Final Answer", "Answer")
 _MARKERS = tuple(stars + word for word in _WORDS for stars in ("", "**"))
 _COLONS = (":", "：")
 _INPUT = ("Action Input", "**Action Input")
 _NEXT_LABEL = tuple(f"\n{marker}{end}" for marker in _MARKERS for end in (*_COLONS, "**"))
-_NAME = re.compile(r"[\w.\-]*")
 _REST_OF_LINE = re.compile(r"[^\n{<(\[]*")
 _QUOTED = re.compile(STRING, re.DOTALL)
-_SCALAR = re.compile(r"-?[0-9][0-9.eE+\-]*|[Tt]rue|[Ff]alse")
-_NOT_AN_OBJECT = 'Action Input must be a JSON object, such as {"parameter": "value"}'
 _NO_INPUT = "an Action line needs a next line such as Action Input: {...}"
 
 
@@ -38,13 +37,13 @@ def read(scan: Scan) -> Reading[bool]:
     if word == "Thought":
         found.thinking_aloud = True
     elif word == "Observation" and (acted or found.thinking_aloud):
-        found.invented_at = start
+        found.end_turn(invented_at=start)
     elif word == "Final Answer" or (word == "Answer" and found.thinking_aloud):
         # An answer written before the call's result exists is invented too.
         if acted:
-            found.invented_at = start
+            found.end_turn(invented_at=start)
         else:
-            found.answer_at = reader.position
+            found.end_turn(answer_at=reader.position)
     return False
 
 
@@ -64,10 +63,10 @@ def _read_action(scan: Scan, start: int) -> Reading[bool]:
     after_label = reader.position
     yield from reader.take(BLANKS)
     yield from reader.accept("`", '"')
-    name = yield from reader.take(_NAME, limit=200)
+    name = yield from reader.take(NAME, limit=200)
     yield from reader.accept("`", '"')
     if name and scan.at_line_start and (yield from reader.peek()) == "(":
-        arguments = yield from read_arguments(reader, scan.schemas.get(name))
+        arguments = yield from scan.within(("\n",), read_arguments(reader, scan.schemas.get(name)))
         scan.add_call(name, arguments, start)
         return True
 
@@ -90,31 +89,25 @@ def _read_action(scan: Scan, start: int) -> Reading[bool]:
 
 
 def _read_input(scan: Scan, name: str, start: int) -> Reading[None]:
-    reader, scanner = scan.reader, JsonScanner()
+    reader = scan.reader
     after_label = reader.position
     yield from reader.take(SPACE)
     fenced = yield from open_fence(reader)
-    if (yield from reader.peek()) in ("{", "["):
-        try:
-            arguments = yield from read_value(reader, scanner)
-        except Unreadable:
-            yield from skip_broken(reader, scanner.depth)
-            raise
-    else:
-        if not fenced:
-            reader.seek(after_label)  # an empty input ends at the newline that we just passed
-        text_start = reader.position
-        yield from reader.find((FENCE,) if fenced else _NEXT_LABEL)
-        text = reader.since(text_start).strip()
-        arguments = _from_free_text(text, scan.schemas.get(name), after_label)
-    if not isinstance(arguments, dict):
-        raise Unreadable(_NOT_AN_OBJECT, after_label)
-    scan.add_call(name, arguments, start)
-    if fenced:
-        yield from accept_closer(reader, FENCE)
+    is_json = (yield from reader.peek()) in ("{", "[")
+    if is_json or not fenced:
+        reader.seek(after_label)  # an empty input ends at the newline that we have just passed
+    if is_json:
+        yield from read_named(scan, name, start)
+        return
+    text_start = reader.position
+    yield from reader.find(((FENCE,) if fenced else _NEXT_LABEL) + END_OF_REASONING + END_OF_TURN)
+    text = reader.since(text_start).strip()
+    if fenced and not (yield from reader.accept(FENCE)):
+        raise Unreadable(CUT_OFF, reader.position)
+    scan.add_call(name, _from_free_text(text, scan.schemas.get(name), after_label), start)
 
 
-def _from_free_text(text: str, schema: Schema | None, position: int) -> Any:
+def _from_free_text(text: str, schema: Schema | None, position: int) -> dict[str, Any]:
     """Plain text can only mean the tool's one required parameter."""
     if schema is not None and not schema.get("properties") and text in ("", "None", "none"):
         return {}
@@ -126,11 +119,12 @@ def _from_free_text(text: str, schema: Schema | None, position: int) -> Any:
         raise Unreadable(CUT_OFF, position)
     required = (schema or {}).get("required", [])
     if schema is None or len(required) != 1 or not text:
-        raise Unreadable(_NOT_AN_OBJECT, position)
-    kind = schema.get("properties", {}).get(required[0], {}).get("type")
-    if kind in ("integer", "number", "boolean") and _SCALAR.fullmatch(text):
-        return {required[0]: decode(text, position)}
-    return {required[0]: text}
+        raise Unreadable(NOT_AN_OBJECT, position)
+    return {required[0]: typed(text, required[0], schema)}
 
 
-DIALECT = Dialect("react", _MARKERS, read)
+def write(call: ToolCall) -> str:
+    return f"Action: {call.name}\nAction Input: {to_json(call.arguments)}"
+
+
+DIALECT = Dialect("react", _MARKERS, read, write)

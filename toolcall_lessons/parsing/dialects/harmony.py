@@ -1,0 +1,60 @@
+"""Harmony (gpt-oss). A reply is a series of messages, and each one's header says what it is."""
+
+import re
+
+from ...messages import ToolCall
+from ..dialect import Dialect
+from ..json_calls import to_json
+from ..named_calls import read_named
+from ..reader import Reading
+from ..results import Unreadable
+from ..scan import Scan
+from ..values import CUT_OFF
+
+_MESSAGE = "<|message|>"
+_STARTS = ("<|start|>", "<|channel|>")
+_ENDS = ("<|end|>", "<|call|>", "<|return|>")
+_FIRST_HEADER = "to=functions."  # the first `<|start|>assistant` is in the prompt
+_RECIPIENT = re.compile(r"to=(?:functions\.)?([\w.\-]*)")
+_HEADER_TEXT = re.compile(r"[\w.=\- /\n]*")
+
+
+def read(scan: Scan) -> Reading[bool]:
+    reader, found = scan.reader, scan.found
+    start, found.prose_until = reader.position, ()
+    if (yield from reader.accept(*_ENDS)):
+        return True
+    if (yield from reader.peek()) != "<" and not scan.at_line_start:
+        return False
+    for _ in range(4):  # a role, a channel and a content type, each after its marker
+        yield from reader.take(_HEADER_TEXT, limit=300)
+        yield from reader.accept(*_STARTS, "<|constrain|>")
+    yield from reader.take(_HEADER_TEXT, limit=300)
+    header = reader.since(start)
+    has_body = yield from reader.accept(_MESSAGE)
+
+    if header.startswith("<|start|>functions."):  # the model is writing the tool's reply
+        found.end_turn(invented_at=start)
+        return False
+    if recipient := _RECIPIENT.search(header):
+        yield from scan.within(_ENDS, _read_call(scan, recipient[1], start, bool(has_body)))
+    elif "<|channel|>analysis" in header:
+        yield from reader.find(_ENDS + _STARTS)
+    else:
+        found.prose_until = _ENDS + _STARTS
+    return True
+
+
+def _read_call(scan: Scan, name: str, start: int, has_body: bool) -> Reading[None]:
+    if not has_body:
+        cause = f"{_MESSAGE} must come next" if (yield from scan.reader.peek()) else CUT_OFF
+        raise Unreadable(cause, scan.reader.position)
+    yield from read_named(scan, name, start)
+
+
+def write(call: ToolCall) -> str:
+    header = f"<|channel|>commentary to=functions.{call.name} <|constrain|>json"
+    return f"{header}{_MESSAGE}{to_json(call.arguments)}<|call|>"
+
+
+DIALECT = Dialect("harmony", (*_STARTS, *_ENDS, _FIRST_HEADER), read, write)

@@ -1,0 +1,64 @@
+"""Llama 3.2 and 4: a list of Python calls, `[river_level(hours=12), list_stations()]`."""
+
+from ..call_syntax import read_arguments, write_call
+from ..dialect import Dialect
+from ..reader import NAME, SPACE, Reading
+from ..results import Unreadable
+from ..scan import Scan
+from ..values import expect
+
+_START, _END = "<|python_start|>", "<|python_end|>"
+
+
+def read(scan: Scan) -> Reading[bool | None]:
+    reader = scan.reader
+    marked = yield from reader.accept(_START)
+    yield from reader.take(SPACE)
+    if not (yield from reader.accept("[")) or not (yield from _opens_a_call(scan, bool(marked))):
+        return None
+    yield from scan.within(("]\n", _END), read_list(scan))
+    yield from reader.accept_closer(_END)
+    return True
+
+
+def _opens_a_call(scan: Scan, marked: bool) -> Reading[bool]:
+    """Tell a call from `[sin(x)]` in a sentence or in some code, without moving the cursor."""
+    reader = scan.reader
+    start = reader.position
+    yield from reader.take(SPACE)
+    name = yield from reader.take(NAME, limit=200)
+    if not name[:1].isidentifier() or not (yield from reader.accept("(")):
+        return False
+    yield from reader.take(SPACE)
+    key = yield from reader.take(NAME, limit=200)
+    yield from reader.take(SPACE)
+    following = yield from reader.peek()
+    reader.seek(start)
+    if marked or (scan.at_line_start and name in scan.schemas):
+        return True
+    is_named = following == ("=" if key else ")")
+    is_variable = key.isidentifier() and following not in ("=", "")
+    return scan.at_line_start and (is_named or not (scan.found.has_prose or is_variable))
+
+
+def read_list(scan: Scan) -> Reading[None]:
+    """Read on from just after the `[`. A call counts at the `,` or `]` that ends it."""
+    reader = scan.reader
+    while True:
+        yield from reader.take(SPACE)
+        if (yield from reader.accept("]")):
+            return
+        start = reader.position
+        name = yield from reader.take(NAME, limit=200)
+        yield from expect(reader, "(")
+        if not name:
+            raise Unreadable("a tool's name must come before the (", start)
+        reader.seek(reader.position - 1)
+        arguments = yield from read_arguments(reader, scan.schemas.get(name))
+        ending = yield from expect(reader, ",", "]")
+        scan.add_call(name, arguments, start)
+        if ending == "]":
+            return
+
+
+DIALECT = Dialect("pythonic", ("[", _START), read, lambda call: f"[{write_call(call)}]")

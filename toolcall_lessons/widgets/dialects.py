@@ -1,0 +1,30 @@
+"""Lesson 08: one call in every dialect, and the detector at work."""
+
+from ..messages import ToolCall
+from ..parsing import ParserRegistry
+from .drawing import AMBER, GREEN, GREY, Html, card, code, columns, heading, highlight, join
+from .frame import Demo, checkbox, editable_examples
+
+_CALL = ToolCall("open_locker", {"code": "007", "bank": 3})
+_TOOLS = [{"name": "open_locker", "parameters": {"code": {"type": "str"}, "bank": {"type": "int"}}}]
+
+
+def dialects_demo(parsers: ParserRegistry | None = None) -> Demo:
+    """Pick a dialect, or paste any reply. Pass a registry of your own to see its dialects too."""
+    registry = parsers or ParserRegistry()
+    examples = {f"{each.name} (scripted)": each.write(_CALL) for each in registry}
+    choice, reply = editable_examples("Reply", examples, rows=10)
+    typed = checkbox("Give the parser the schema (code is text, and bank is an integer)", True)
+
+    def draw() -> Html:
+        parsed = registry.parse(reply.value, _TOOLS if typed.value else None)
+        cards = [
+            card("Call", GREEN, code(ToolCall(each.name, each.arguments))) for each in parsed.calls
+        ]
+        cards += [card("Refuses, and tells the model", AMBER, code(each)) for each in parsed.errors]
+        cards.append(card("Prose", GREY, code(parsed.text or "(none)")))
+        detected = heading(f"Detected: {parsed.dialect or 'no call'}")
+        left = join([detected, highlight(reply.value, parsed.spans, GREEN)])
+        return columns(left, join([heading("What your program gets"), *cards]))
+
+    return Demo("One call, many dialects", [choice, reply, typed], draw)
