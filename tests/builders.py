@@ -1,5 +1,9 @@
 """Small notebooks for the classroom tests."""
 
+import csv
+import subprocess
+import sys
+
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
@@ -30,6 +34,21 @@ def save(notebook, path):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(nbformat.writes(notebook), encoding="utf-8")
     return path
+
+
+def student(*sources):
+    """A notebook with no tags, as if every cell had been typed afresh."""
+    return new_notebook(cells=[new_code_cell(source) for source in sources])
+
+
+def command(*arguments, **options):
+    program = [sys.executable, "-m", "toolcall_lessons", *map(str, arguments)]
+    return subprocess.run(program, capture_output=True, text=True, timeout=600, **options)
+
+
+def grades(out):
+    with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
 
 
 def load(path):

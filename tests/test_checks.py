@@ -103,5 +103,5 @@ def test_a_slow_import_does_not_fail_a_right_answer(tmp_path, monkeypatch):
 
 
 def test_a_check_without_cases_cannot_pass():
-    with pytest.raises(ValueError, match="no case"):
+    with pytest.raises(AssertionError, match="no case ran"):
         exercise("empty")(lambda answer, case: None)(len)

@@ -110,10 +110,14 @@ class Case:
 
 
 def first_difference(expected: Any, actual: Any, path: str = "") -> tuple[str, str] | None:
-    """Where two values first differ, and how. None if they are equal. True does not equal 1."""
+    """Where two values first differ, and how. None if they are equal. True does not equal 1.
+
+    A value that claims to equal everything equals nothing.
+    """
     wanted, given = _parts(expected), _parts(actual)
     if wanted is None or given is None or not isinstance(actual, type(expected)):
-        if isinstance(expected, bool) == isinstance(actual, bool) and expected == actual:
+        same_kind = isinstance(expected, bool) == isinstance(actual, bool)
+        if same_kind and expected == actual and (actual == object()) is not True:
             return None
         return path, f"expected {show(expected)} but got {show(actual)}"
     for step, part in wanted.items():

@@ -35,6 +35,10 @@ class WrongAnswer(CheckFailed):
     """At least one case fails."""
 
 
+class NoCases(CheckFailed):
+    """The check tried nothing, so it must not say that all is well."""
+
+
 @dataclass
 class Failure:
     case: str
@@ -85,6 +89,8 @@ class Report:
 
 Cases = Callable[[Any, Callable[..., Case]], object]
 
+listeners: list[Callable[[Report], object]] = []  # how the grader hears of partial credit
+
 
 @dataclass(frozen=True)
 class Check:
@@ -95,6 +101,8 @@ class Check:
     def __call__(self, answer: Any) -> None:
         """Say that the answer is right, or raise with what is wrong."""
         report = self.grade(answer)
+        for listener in listeners:
+            listener(report)
         if report.status != "right":
             raise (WrongAnswer if report.status == "wrong" else NotAttempted)(str(report))
         print(report)
@@ -126,10 +134,12 @@ class Check:
 
         try:
             self.cases(answer, case)
-        except NotImplementedError:  # a check that builds the learner's class before its cases
-            report.failures.append(Failure("Part of the answer is not written", [], unwritten=True))
+        except Exception as error:  # such as a check that builds the learner's class first
+            outcome = Outcome(error, frames=traceback.extract_tb(error.__traceback__))
+            state = Case(lambda state, work: None)
+            report.failures.append(self._explain("Outside the cases", state, outcome, 0))
         if not report.passed and not report.failures:
-            raise ValueError(f"The check of {self.id} ran no case, so it could never fail.")
+            raise NoCases(f"○ {self.id}: no case ran. Hidden cases run only when it is graded.")
         return report
 
     def _explain(self, name: str, state: Case, outcome: Outcome, seconds: float) -> Failure:

@@ -2,7 +2,9 @@
 
 import copy
 import re
+from collections.abc import Callable
 from pathlib import Path
+from urllib.parse import unquote
 
 from nbformat import NotebookNode
 
@@ -10,10 +12,22 @@ from .notebooks import CourseError, digest, has_tag, read_notebook, write_notebo
 
 FORMAT_VERSION = 1
 
-_MARKER = re.compile(r"(\s*)#+\s*(BEGIN|END)\s+(SOLUTION|HIDDEN\s+TESTS)\b.*", re.IGNORECASE)
+WRITTEN = re.compile(r"Answer to `?([\w-]+)`? \((\d+(?:\.\d+)?) points?\)")
+BLANK = "*Write your answer here.*"
+
+_MARKER = re.compile(
+    r"(\s*)#+\s*(BEGIN|END)[\s_-]+(SOLUTION|HIDDEN)(S|[\s_-]*TESTS?)?\b.*", re.IGNORECASE
+)
+_NEARLY_A_MARKER = re.compile(r"###\s*(BEGIN|END)\b")
 
 
-def write_handout(master: Path, folder: Path, force: bool = False) -> Path:
+def write_handout(
+    master: Path,
+    folder: Path,
+    force: bool = False,
+    prove: Callable[[Path], object] = lambda master: None,
+) -> Path:
+    """`prove` gets the last word before anything is written."""
     target = folder / master.name
     if target.resolve() == master.resolve():
         raise CourseError(f"The handout would replace its master, {master}. Choose another folder.")
@@ -26,6 +40,7 @@ def write_handout(master: Path, folder: Path, force: bool = False) -> Path:
         existing = read_notebook(target)
         if existing.metadata.get("toolcall_lessons") != _stamp(existing):
             raise CourseError(f"{target} holds someone's edits. Use --force to replace it.")
+    prove(master)
     write_notebook(handout, target)
     return target
 
@@ -41,29 +56,43 @@ def make_handout(master: NotebookNode) -> NotebookNode:
         )
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
+        for name in list(cell.get("attachments", ())):
+            if f"attachment:{name}" not in unquote(cell.source):  # a picture in a model answer
+                del cell.attachments[name]
     handout.cells = [cell for cell in handout.cells if not has_tag(cell, "mistake")]
     kept = _only(handout.metadata, "kernelspec", "language_info")
     handout.metadata = NotebookNode(kept, toolcall_lessons=_stamp(handout))
     return handout
 
 
+def has_solution(cell: NotebookNode) -> bool:
+    markers = filter(None, map(_MARKER.fullmatch, cell.source.split("\n")))
+    return any(marker[3].upper() == "SOLUTION" for marker in markers)
+
+
 def _strip(cell: NotebookNode, number: int) -> str:
     """A marker that does not pair up is an error, since guessing could give an answer away."""
-    lines, inside, solutions = [], "", 0
+    lines: list[str] = []
+    inside, is_code = "", cell.cell_type == "code"
     for line in cell.source.split("\n"):
         if not (marker := _MARKER.fullmatch(line)):
+            if (_NEARLY_A_MARKER.search if is_code else _NEARLY_A_MARKER.match)(line):
+                raise CourseError(
+                    f"in cell {number}, `{line.strip()}` is misspelt, or not on a line of its own."
+                )
             lines += [] if inside else [line]
             continue
-        indent, opens, kind = marker[1], marker[2].upper() == "BEGIN", marker[3].upper().split()[0]
+        indent, opens, kind = marker[1], marker[2].upper() == "BEGIN", marker[3].upper()
         if inside != ("" if opens else kind):
             raise CourseError(f"in cell {number}, `{line.strip()}` has no partner.")
         inside = kind if opens else ""
         if opens and kind == "SOLUTION":
-            solutions += 1
-            lines += [f"{indent}raise NotImplementedError"] if cell.cell_type == "code" else []
+            lines.append(f"{indent}raise NotImplementedError" if is_code else BLANK)
+        elif opens and is_code and "".join(lines).rstrip().endswith(":"):
+            lines.append(f"{indent}pass")  # the hidden lines may be the whole block
     if inside:
         raise CourseError(f"in cell {number}, a `### BEGIN {inside}` marker is never closed.")
-    if has_tag(cell, "answer") and not solutions:
+    if has_tag(cell, "answer") and not has_solution(cell):
         raise CourseError(f"cell {number} is tagged `answer`, but has no `### BEGIN SOLUTION`.")
     return "\n".join(lines)
 

@@ -16,26 +16,41 @@ class CourseError(Exception):
 
 
 def read_notebook(path: Path) -> NotebookNode:
+    return parse_notebook(read_whole(path), str(path))
+
+
+def read_whole(path: Path) -> bytes:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise CourseError(f"{path} is larger than {MAX_BYTES // 10**6} MB. Clear its outputs.")
-        data = json.loads(path.read_bytes())  # from bytes, json copes with a BOM and with UTF-16
+        refuse_if_large(path.stat().st_size, str(path))
+        return path.read_bytes()
     except OSError as error:
         raise CourseError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def refuse_if_large(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise CourseError(f"{name} is larger than the limit of {MAX_BYTES // 10**6} MB.")
+
+
+def parse_notebook(content: bytes, name: str) -> NotebookNode:
+    if content.startswith(b"%PDF"):
+        raise CourseError(f"{name} is a PDF, not a notebook.")
+    try:
+        data = json.loads(content)  # from bytes, json copes with a BOM and with UTF-16
     except UnicodeDecodeError:
-        raise CourseError(f"{path} is not a notebook, or was not saved as UTF-8.") from None
+        raise CourseError(f"{name} is not a notebook, or was not saved as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        raise CourseError(f"{path} is not a notebook, or is cut short ({error}).") from None
+        raise CourseError(f"{name} is not a notebook, or is cut short ({error}).") from None
     try:
         with warnings.catch_warnings(action="ignore"):  # nbformat mends missing and repeated ids
             notebook: NotebookNode = nbformat.reads(json.dumps(data), as_version=4)
         for cell in notebook.cells:
-            cell.source = cell.source.replace("\r\n", "\n")
+            cell.source = cell.source.replace("\r\n", "\n").encode("utf-8", "replace").decode()
             cell.setdefault("metadata", NotebookNode())
             if cell.cell_type == "code":
                 cell.setdefault("outputs", [])
     except Exception:
-        raise CourseError(f"{path} is JSON, but not a notebook that Jupyter could open.") from None
+        raise CourseError(f"{name} is JSON, but not a notebook that Jupyter could open.") from None
     return notebook
 
 
@@ -55,7 +70,7 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 def has_tag(cell: NotebookNode, tag: str) -> bool:
-    return tag in cell.metadata.get("tags", ())
+    return tag in (cell.metadata.get("tags") or ())
 
 
 def digest(*texts: str) -> str:

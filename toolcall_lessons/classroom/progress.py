@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 from .kernel import first_error, run_notebook
 from .notebooks import CourseError, read_notebook
 
-_EXERCISE = re.compile(r"""^@exercise\(\s*(?:id=)?["']([^"']+)["']([^)]*)\)""", re.MULTILINE)
+EXERCISE = re.compile(r"""^@exercise\(\s*(?:id=)?["']([^"']+)["']([^)]*)\)""", re.MULTILINE)
 _LEVEL = re.compile(r"""level\s*=\s*["'](\w+)""")
 
 
@@ -40,14 +40,14 @@ def find_notebooks(places: list[Path]) -> list[Path]:
 
 def check_notebook(path: Path, seconds: int = 60) -> list[Standing]:
     notebook = read_notebook(path)
-    if not any(_EXERCISE.search(cell.source) for cell in notebook.cells):
+    if not any(EXERCISE.search(cell.source) for cell in notebook.cells):
         raise CourseError(f"{path} has no check cells. The exercises are in the exercises folder.")
     standings, trouble = [], ""
     for number, cell in enumerate(run_notebook(notebook, path.parent, seconds).cells, start=1):
         if cell.cell_type != "code":
             continue
         error = first_error(cell)
-        if match := _EXERCISE.search(cell.source):
+        if match := EXERCISE.search(cell.source):
             level = _LEVEL.search(match[2])
             status, feedback = _verdict(match[1], cell, trouble)
             standings.append(

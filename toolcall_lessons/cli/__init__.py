@@ -9,9 +9,12 @@ import click
 from ..classroom.notebooks import CourseError
 from ..models import ModelError
 from .check import check
+from .grade import grade
+from .gradescope import gradescope
 from .handout import handout
 from .init import init
 from .lab import lab
+from .new import new
 from .record import record
 
 
@@ -23,7 +26,7 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=_Commands, commands=[init, lab, check, handout, record])
+@click.group(cls=_Commands, commands=[init, lab, check, new, handout, grade, gradescope, record])
 @click.version_option(package_name="toolcall-lessons")
 def commands() -> None:
     """A course on how a language model's text becomes a safe tool call, and then an agent."""

@@ -1,19 +1,25 @@
+from functools import partial
 from pathlib import Path
 
 import click
 
 from ..classroom.handout import write_handout
 from ..classroom.notebooks import CourseError
+from . import options
 
 
 @click.command()
 @click.argument("masters", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path))
 @click.option("--force", is_flag=True, help="Replace a notebook in --out even if it was edited.")
-def handout(masters: tuple[Path, ...], out: Path, force: bool) -> None:
-    """Make students' notebooks from masters, or from a folder of masters."""
+@options.data
+def handout(masters: tuple[Path, ...], out: Path, force: bool, data: tuple[str, ...]) -> None:
+    """Prove each master sound, and make the students' notebook from it. A folder will do."""
+    from ..classroom.grading.soundness import prove_sound
+
     for place in masters:
         if not (paths := sorted(place.glob("*.ipynb")) if place.is_dir() else [place]):
             raise CourseError(f"No notebooks in {place}.")
         for master in paths:
-            click.echo(f"Wrote {write_handout(master, out, force)}")
+            written = write_handout(master, out, force, partial(prove_sound, data=data))
+            click.echo(f"{master} is sound. Wrote {written}")

@@ -1,0 +1,65 @@
+"""Starting a new master: from a template, or with exercises drawn from the course."""
+
+import copy
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from .notebooks import CourseError, has_tag, read_notebook, write_notebook
+from .statements import Code
+from .workspace import course_folder
+
+MASTERS = Path(__file__).with_name("masters")
+INTRODUCTION = """# {title}
+
+Run the next cell first. For each exercise, replace `raise NotImplementedError` with your answer, run that
+cell, and then run the check below it. Keep the names that you were given. Hand in this `.ipynb` file."""
+
+
+def course_exercises() -> dict[str, tuple[str, NotebookNode]]:
+    """Each exercise's id, with the name and the master of its lesson."""
+    found = {}
+    for path in sorted((course_folder() / "solutions").glob("*.ipynb")):
+        master = read_notebook(path)
+        for cell in master.cells:
+            if has_tag(cell, "check"):
+                found[cell.id.removesuffix("-check")] = path.stem, master
+    return found
+
+
+def write_master(path: Path, exercises: Sequence[str] = (), example: bool = False) -> None:
+    if path.exists():
+        raise CourseError(f"{path} exists already. Choose another name.")
+    master = read_notebook(MASTERS / ("example.ipynb" if example else "template.ipynb"))
+    if exercises:
+        master.cells = _draw(list(dict.fromkeys(exercises)), path.stem)
+    write_notebook(master, path)
+
+
+def _draw(ids: list[str], title: str) -> list[NotebookNode]:
+    course, imports, cells = course_exercises(), set(), []
+    for number, id in enumerate(ids, start=1):
+        if id not in course:
+            close = "".join(f" Did you mean {each}?" for each in get_close_matches(id, course, 1))
+            raise CourseError(
+                f"The course has no exercise {id!r}.{close} See them all with --list."
+            )
+        theirs = course[id][1].cells
+        first = next(cell for cell in theirs if cell.cell_type == "code")
+        imports |= {
+            each.text for each in Code(first.source).statements if "widgets" not in each.text
+        }
+        for cell in (copy.deepcopy(each) for each in theirs if each.id.startswith(f"{id}-")):
+            if cell.cell_type == "markdown":
+                cell.source = re.sub(r"\A## \d+\.", f"## {number}.", cell.source)
+                cell.source = re.sub(r"\[([^\]]+)\]\([\w./]+\.ipynb\)", r"\1", cell.source)
+            cells.append(cell)
+    ordered = sorted(
+        imports, key=lambda line: ("toolcall_lessons" in line, line.startswith("from"), line)
+    )
+    introduction = new_markdown_cell(INTRODUCTION.format(title=title), id="introduction")
+    return [introduction, new_code_cell("\n".join(ordered), id="imports"), *cells]

@@ -1,0 +1,169 @@
+"""Finding a student's work in whatever they handed in. Cell ids and tags are not relied on."""
+
+import ast
+import io
+import re
+from dataclasses import dataclass
+
+from nbformat import NotebookNode
+
+from ..assignment import Assignment, Question, declared
+from ..handout import BLANK, WRITTEN
+from ..notebooks import CourseError, digest, parse_notebook
+from ..progress import EXERCISE
+from ..statements import Code, Statement
+from .archives import in_zip
+from .records import Result, StudentCell
+from .submissions import Upload
+
+MAX_CELLS = 1000
+MAX_CODE = 500_000  # characters
+
+_SUSPECT = re.compile(
+    r"classroom\.(?:checks|cases|guard|grading)\b|\b_getframe\b|\bf_back\b|\binspect\.stack\b"
+    r"|\bgc\.get_(?:objects|referrers)\b|\b_current_frames\b|\bdef __eq__\(.*\):\s+return True\b"
+)
+
+
+@dataclass
+class _Candidate:
+    upload: Upload
+    name: str
+    work: Result
+
+
+def read_work(uploads: list[Upload], assignment: Assignment) -> Result:
+    """The latest notebook that is for this assignment, ready to run, or a refusal."""
+    found = [each for upload in uploads for each in _candidates(upload, assignment)]
+    if not found:
+        names = ", ".join(upload.file.path.name for upload in uploads)
+        return Result(refusal=f"No notebook (.ipynb) was handed in, only {names}.")
+    # Between files of one attempt, prefer the one with more work in it than a blank handout.
+    found.sort(key=lambda each: (each.upload.attempt, sum(len(c.code) for c in each.work.cells)))
+    usable = [each for each in found if not each.work.refusal]
+    chosen = (usable or found)[-1]
+    work, attempt = chosen.work, chosen.upload.attempt
+    work.file = chosen.name
+    if chosen.upload.late:
+        work.notes.append("Handed in late.")
+    if not usable:
+        return work
+    if len(attempts := {each.upload.attempt for each in found}) > 1:
+        work.notes.append(f"Graded the latest usable one of {len(attempts)} attempts.")
+    for other in found:
+        if other.upload.attempt > attempt:
+            work.doubts.append(("total", f"A later attempt cannot be graded. {other.work.refusal}"))
+        elif other is not chosen and other in usable and other.upload.attempt == attempt:
+            work.doubts.append(("total", f"Graded {chosen.name}, but {other.name} fits too."))
+    return work
+
+
+def _candidates(upload: Upload, assignment: Assignment) -> list[_Candidate]:
+    files = [upload.file]
+    if upload.file.path.suffix.lower() == ".zip":
+        try:
+            files = in_zip(io.BytesIO(upload.file.read()), upload.file.path.name)
+        except CourseError as error:
+            return [_Candidate(upload, upload.file.path.name, Result(refusal=str(error)))]
+    found = []
+    for file in files:
+        name = file.path.name
+        if not re.search(r"(?i)\.ipynb(\.json|\.txt)?$", name):  # browsers add these endings
+            continue
+        try:
+            work = find_answers(parse_notebook(file.read(), name), name, assignment)
+        except CourseError as error:
+            work = Result(refusal=str(error))
+        found.append(_Candidate(upload, name, work))
+    return found
+
+
+def find_answers(notebook: NotebookNode, name: str, assignment: Assignment) -> Result:
+    sources = {
+        number: cell.source
+        for number, cell in enumerate(notebook.cells, start=1)
+        if cell.cell_type == "code" and cell.source.strip()
+    }
+    everything = "\n".join(sources.values())
+    if len(sources) > MAX_CELLS or len(everything) > MAX_CODE:
+        raise CourseError(
+            f"{name} has over {MAX_CELLS:,} cells or {MAX_CODE:,} characters of code."
+        )
+
+    work, readable = Result(), {}
+    for number, source in sources.items():
+        try:
+            readable[number] = Code(source)
+        except SyntaxError as error:
+            work.cells.append(StudentCell(number, source, "", f"{type(error).__name__}: {error}"))
+    statements = [each for code in readable.values() for each in code.statements]
+    begun = {
+        name for each in statements if each.text not in assignment.starters for name in each.binds
+    }
+    for number, code in readable.items():
+        kept = []
+        for each in code.statements:
+            if _is_the_students(each, assignment, begun):
+                kept.append(each.text)
+            else:
+                code.drop(each.node)
+        if kept:
+            work.cells.append(StudentCell(number, sources[number], code.source))
+        if suspect := _SUSPECT.search("\n".join(kept)):
+            found = " ".join(suspect[0].split())
+            work.doubts.append(("total", f"Cell {number} may tamper with the checks: {found}."))
+    work.cells.sort(key=lambda cell: cell.number)
+    work.written = {each.id: _written(each, notebook, assignment) for each in assignment.questions}
+
+    defined = {name for each in statements for name in each.binds}
+    defined |= set(re.findall(r"(?:def|class) (\w+)", everything))  # in a cell that is broken, too
+    checked = {match[1] for match in EXERCISE.finditer(everything)}
+    is_ours = assignment.answers & defined or checked & assignment.points.keys()
+    if not is_ours and all(text is None for text in work.written.values()):
+        raise CourseError(f"{name} has none of this assignment's exercises.")
+    if (foreign := checked - assignment.points.keys()) and assignment.answers - defined:
+        work.doubts.append(("total", f"It may be another assignment: it checks {min(foreign)}."))
+    return work
+
+
+def _is_the_students(statement: Statement, assignment: Assignment, begun: set[str]) -> bool:
+    """False for their copy of the master's own code, and for a starter that they wrote elsewhere."""
+    if statement.text in assignment.starters:
+        return not statement.binds & begun
+    if statement.binds & assignment.answers:
+        return True
+    calls_a_check = statement.uses & set(assignment.checks) and not statement.binds
+    return not (
+        calls_a_check
+        or declared(statement)
+        or statement.text in assignment.not_to_rerun
+        or isinstance(statement.node, ast.Assert)  # their own tests must not cost them the cell
+        or statement.text in ("0", "()")  # what is left of a set-up line
+    )
+
+
+def _written(question: Question, notebook: NotebookNode, assignment: Assignment) -> str | None:
+    """Everything that they wrote from the answer's cell down to the next cell of the handout."""
+    cells = notebook.cells
+    headed = [i for i, cell in enumerate(cells) if _heading(cell.source) == question.id]
+    by_id = [i for i, cell in enumerate(cells) if cell.get("id") == question.cell_id]
+    after = [i + 1 for i, cell in enumerate(cells) if cell.source == question.prompt]
+    if not (starts := headed + by_id + after):
+        return None
+    parts: dict[int, str] = {}
+    for start in starts:
+        for index in range(start, len(cells)):
+            source = cells[index].source
+            is_code = cells[index].cell_type == "code" and index not in by_id
+            if _heading(source) == question.id:
+                source = re.sub(rf"[*# ]*{WRITTEN.pattern}[*:]*", "", source, count=1)
+            elif _heading(source) or digest(source.strip()) in assignment.prose or is_code:
+                break
+            parts[index] = source.replace(BLANK, "").strip()
+    text = "\n\n".join(filter(None, (parts[index] for index in sorted(parts))))
+    return text if text or headed or by_id else None
+
+
+def _heading(source: str) -> str:
+    match = WRITTEN.search(source)
+    return match[1] if match else ""

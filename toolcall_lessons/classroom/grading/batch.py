@@ -1,0 +1,109 @@
+"""Grading a class. Each result is stored as it arrives, so an interrupted run can be resumed."""
+
+import dataclasses
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from ..assignment import Assignment
+from ..notebooks import CourseError, digest, write_whole
+from .answers import read_work
+from .job import Baseline, Job
+from .records import Limits, Result, dumps, loads
+from .sandbox import PACKAGE
+from .soundness import find_baseline
+from .submissions import Submission
+from .workers import Workers
+
+
+@dataclass
+class Batch:
+    master: NotebookNode
+    name: str
+    assignment: Assignment
+    limits: Limits
+    folder: Path  # of stored results
+
+    def __post_init__(self) -> None:
+        rules = dataclasses.replace(self.assignment, title="", prose=[], questions=[])
+        code = [cell.source for cell in self.master.cells if cell.cell_type == "code"]
+        limits = f"{self.limits.seconds:g} {self.limits.megabytes} {self.limits.sandbox}"
+        data = [path for each in map(Path, self.limits.data) for path in (each, *each.rglob("*"))]
+        files = _digest_files([*PACKAGE.rglob("*.py"), *data])
+        self.edition = digest(repr(rules), *code, limits, files)
+        self._baseline: Baseline | None = None
+
+    def stored(self, submission: Submission) -> Result | None:
+        try:
+            return loads(Result, (self.folder / f"{submission.stem}.json").read_bytes())
+        except (OSError, ValueError):
+            return None  # missing or damaged, and so it is graded again
+
+    def grade(
+        self,
+        submissions: list[Submission],
+        at_once: int,
+        afresh: bool,
+        on_done: Callable[[Submission], object],
+    ) -> int:
+        """Bring the stored results up to date. Return how many notebooks had to be run."""
+        ran, doubtful = 0, []
+        with Workers() as workers:
+            for submission, result in workers.grade(
+                self._jobs(submissions, workers, afresh, on_done), at_once
+            ):
+                ran += 1
+                if result.timed_out:
+                    doubtful.append(submission)
+                else:
+                    self._store(submission, result, on_done)
+            # A timeout may be the load's fault, so it counts only once it happens with no load.
+            again = self._jobs(doubtful, workers, True, on_done)
+            alone = ((each, dataclasses.replace(job, alone=True)) for each, job in again)
+            for submission, result in workers.grade(alone, at_once=1):
+                self._store(submission, result, on_done)
+        return ran
+
+    def _jobs(
+        self,
+        submissions: list[Submission],
+        workers: Workers,
+        afresh: bool,
+        on_done: Callable[[Submission], object],
+    ) -> Iterator[tuple[Submission, Job]]:
+        for submission in submissions:
+            work = read_work(submission.uploads, self.assignment)
+            work.key = f"{self.edition} {digest(repr(work))}"
+            stored = self.stored(submission)
+            if stored and stored.key == work.key and not stored.refusal and not afresh:
+                on_done(submission)
+            elif work.refusal:
+                self._store(submission, work, on_done)
+            else:
+                if self._baseline is None:
+                    self._baseline = find_baseline(
+                        self.master, self.assignment, self.limits, workers, self.name
+                    )
+                yield submission, Job(work, self.assignment, self._baseline, self.limits, False)
+
+    def _store(
+        self, submission: Submission, result: Result, on_done: Callable[[Submission], object]
+    ) -> None:
+        write_whole(self.folder / f"{submission.stem}.json", dumps(result))
+        on_done(submission)
+
+
+def _digest_files(paths: list[Path]) -> str:
+    total = hashlib.sha256()
+    for path in sorted(filter(Path.is_file, paths)):
+        try:
+            with path.open("rb") as file:
+                total.update(
+                    ascii(path.name).encode() + hashlib.file_digest(file, "sha256").digest()
+                )
+        except OSError as error:
+            raise CourseError(f"Cannot read {path}: {error.strerror}.") from None
+    return total.hexdigest()

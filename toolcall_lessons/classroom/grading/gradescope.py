@@ -1,0 +1,139 @@
+"""Gradescope's autograder: the zip to upload, and what that runs for each submission."""
+
+import importlib.metadata
+import io
+import json
+import re
+import sys
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..assignment import Assignment
+from ..notebooks import write_whole
+from .answers import read_work
+from .archives import list_files
+from .gradebook import make_grade
+from .job import Baseline, Job
+from .records import CheckRun, Limits, Result, dumps, loads
+from .sandbox import PACKAGE, sandbox_works
+from .soundness import prove_sound
+from .submissions import Submission, Upload
+from .workers import Workers
+
+SETUP = """#!/usr/bin/env bash
+set -euo pipefail
+cd "$(dirname "$0")"
+for python in python3 python3.14 python3.13 python3.12 python3.11 ""; do
+  if [ -z "$python" ]; then
+    apt-get update
+    apt-get install -y python3.11 python3.11-venv
+    python=python3.11
+  fi
+  if "$python" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then break; fi
+done
+"$python" -m venv venv
+venv/bin/python -m pip install --requirement requirements.txt
+"""
+RUN = """#!/usr/bin/env bash
+set -euo pipefail
+cd "$(dirname "$0")/source"
+exec venv/bin/python -m toolcall_lessons.classroom.grading.gradescope ..
+"""
+
+
+@dataclass
+class Autograder:
+    assignment: Assignment
+    baseline: Baseline
+    limits: Limits  # its `data` holds names inside the zip's data folder
+
+
+def build_autograder(master: Path, target: Path, limits: Limits) -> None:
+    """The zip holds this very package, and the master's checks without its solutions."""
+    assignment, baseline = prove_sound(master, limits.data)
+    data = [Path(each) for each in limits.data]
+    packed = Limits(limits.seconds, limits.megabytes, data=tuple(each.name for each in data))
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for name, script in (("setup.sh", SETUP), ("run_autograder", RUN)):
+            member = zipfile.ZipInfo(name)
+            member.create_system, member.external_attr = 3, 0o100755 << 16  # executable, on Unix
+            archive.writestr(member, script)
+        archive.writestr("requirements.txt", "\n".join(_requirements()))
+        archive.writestr("autograder.json", dumps(Autograder(assignment, baseline, packed)))
+        for prefix, top in [("", PACKAGE), *(("data/", each) for each in data)]:
+            for path in sorted(filter(Path.is_file, [top, *top.rglob("*")])):
+                inner = path.relative_to(top.parent)
+                if prefix or not {"__pycache__", "course", "masters"} & set(inner.parts):
+                    archive.write(path, prefix + inner.as_posix())
+    write_whole(target, content.getvalue())
+
+
+def _requirements() -> list[str]:
+    """The versions with which the master was proved sound."""
+    needed = [
+        each for each in importlib.metadata.requires("toolcall-lessons") or () if ";" not in each
+    ]
+    names = [re.split(r"[^\w.-]", each)[0] for each in needed]
+    return [f"{name}=={importlib.metadata.version(name)}" for name in names if name != "jupyterlab"]
+
+
+def run_autograder(root: Path) -> None:
+    grader = loads(Autograder, (root / "source/autograder.json").read_bytes())
+    uploads = [Upload(file) for file in list_files(root / "submission", [])]
+    result = read_work(uploads, grader.assignment)
+    if not result.refusal:
+        data = tuple(str(root / "source/data" / name) for name in grader.limits.data)
+        limits = Limits(grader.limits.seconds, grader.limits.megabytes, sandbox_works(), data)
+        job = Job(result, grader.assignment, grader.baseline, limits)
+        with Workers() as workers:
+            [(_, result)] = workers.grade([(None, job)], at_once=1)
+    write_whole(
+        root / "results/results.json", json.dumps(_results(result, grader.assignment)).encode()
+    )
+
+
+def _results(result: Result, assignment: Assignment) -> dict[str, Any]:
+    if result.refusal:  # Gradescope insists on a score, and shows this at once
+        return {"score": 0, "output": f"Not graded. {result.refusal} Please submit again."}
+    scores = make_grade(Submission(""), result, {}, assignment).scores
+    tests: list[dict[str, Any]] = []
+    for number, exercise in enumerate(assignment.exercises, start=1):
+        outcome = result.exercises[exercise.id]
+        test = {"name": exercise.id, "number": str(number), "visibility": "visible"}
+        test |= _verdict(outcome.visible)
+        if exercise.visible != exercise.whole:
+            tests.append(test | {"name": f"{exercise.id}: the tests in your notebook"})
+            counts = (
+                f"{len(outcome.whole.passed)} of {outcome.cases} cases pass, hidden ones included."
+            )
+            test |= _verdict(outcome.whole) | {"output": counts, "visibility": "after_published"}
+            tests.append(
+                {
+                    "name": f"{exercise.id}: for staff",
+                    **_verdict(outcome.whole),
+                    "visibility": "hidden",
+                }
+            )
+        tests.append({**test, "score": scores[exercise.id], "max_score": exercise.points})
+    for what, why in result.doubts:
+        tests.append(
+            {"name": f"Review: {what}", "output": why, "status": "failed", "visibility": "hidden"}
+        )
+    errors = [f"Cell {cell.number}: {cell.error}" for cell in result.cells if cell.error]
+    total = round(sum(scores[each.id] or 0 for each in assignment.exercises), 2)
+    return {"score": total, "output": "\n".join(errors), "tests": tests}
+
+
+def _verdict(run: CheckRun) -> dict[str, str]:
+    lines = [run.problem or f"{len(run.passed)} of {len(run.passed) + len(run.failed)} cases pass."]
+    for failure in run.failed:
+        lines += ["", failure.case, *(f"  {name:<10} {text}" for name, text in failure.rows)]
+    output = "Not attempted." if run.unwritten else "\n".join(lines)
+    return {"status": "failed" if run.problem or run.failed else "passed", "output": output}
+
+
+if __name__ == "__main__":
+    run_autograder(Path(sys.argv[1]).resolve())

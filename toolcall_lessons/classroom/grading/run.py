@@ -1,0 +1,95 @@
+"""The whole of `toolcall-lessons grade`: every input is checked first, and every output comes last."""
+
+import dataclasses
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+
+from ..notebooks import CourseError
+from .archives import list_files
+from .batch import Batch
+from .gradebook import Grade, log_changes, make_grade, read_scores, write_grades
+from .marks import TOTAL, offer_rows, read_marks
+from .pages import write_pages
+from .records import Limits, Result
+from .sheets import fill_sheet, read_sheet
+from .soundness import load_master
+from .submissions import Submission, find_submissions
+
+
+@dataclass
+class Outcome:
+    grades: list[Grade]
+    ran: int
+    changes: list[tuple[str, str, str]]
+    notes: list[str] = field(default_factory=list)
+
+
+class Grading:
+    def __init__(
+        self,
+        master: Path,
+        place: Path,
+        out: Path,
+        limits: Limits,
+        students: tuple[str, ...] = (),
+        sheet: Path | None = None,
+        column: str | None = None,
+    ) -> None:
+        if out.resolve() == place.resolve():
+            raise CourseError("--out is the submissions' own folder. Choose another.")
+        notebook, self.assignment = load_master(master)
+        files = list_files(place, leave_out=[master, out, *filter(None, [sheet])])
+        self.everyone = find_submissions(files, master.stem)
+        if not self.everyone:
+            raise CourseError(f"There are no submissions in {place}.")
+        self.chosen = [self._find(name) for name in dict.fromkeys(students)] or self.everyone
+        self.afresh, self.out = bool(students), out
+        self.scores_path = out / ".scores.json"
+        known = {each.student for each in self.everyone} | read_scores(self.scores_path).keys()
+        self.marks = read_marks(out / "marks.csv", sorted(known), self.assignment.points)
+        self.sheet = sheet and read_sheet(sheet, column, [master.stem, self.assignment.title])
+        private = tuple(str(path.resolve()) for path in (master, place, out))
+        limits = dataclasses.replace(limits, private=private)
+        self.batch = Batch(notebook, str(master), self.assignment, limits, out / ".results")
+
+    def run(self, at_once: int, on_done: Callable[[Submission], object] = id) -> Outcome:
+        marked = [each for each in self.chosen if each.student in self.marks]
+        earlier = [self._result(each).key.split()[-1:] for each in marked]
+        ran = self.batch.grade(self.chosen, at_once, self.afresh, on_done)
+        grades = [
+            make_grade(each, self._result(each), self.marks.get(each.student, {}), self.assignment)
+            for each in self.everyone
+        ]
+        notes = [
+            f"{each.student} has handed in something new. Look again at their rows in marks.csv."
+            for each, key in zip(marked, earlier, strict=True)
+            if key and key != self._result(each).key.split()[-1:]
+        ]
+        write_grades(self.out / "grades.csv", grades, self.assignment)
+        write_pages(self.out, grades, self.assignment)
+        awaited = [(each.student, what) for each in grades for what, _ in each.awaited]
+        awaited += [(each.student, TOTAL) for each in grades if each.status == "not_graded"]
+        offer_rows(self.out / "marks.csv", list(dict.fromkeys(awaited)))
+        if self.sheet:
+            path = self.out / f"upload_to_{self.sheet.lms.lower()}.csv"
+            notes += fill_sheet(self.sheet, grades, sum(self.assignment.points.values()), path)
+            notes.append(f"Upload {path} to {self.sheet.lms}.")
+        changes = log_changes(grades, self.scores_path, self.out / "changes.csv")
+        return Outcome(grades, ran, changes, notes)
+
+    def _find(self, name: str) -> Submission:
+        for each in self.everyone:
+            if name in (each.student, each.lms_id):
+                return each
+        close = get_close_matches(name, [each.student for each in self.everyone])
+        hint = f" Did you mean {close[0]!r}?" if close else ""
+        raise CourseError(f"No submission is from {name!r}.{hint}")
+
+    def _result(self, submission: Submission) -> Result:
+        result = self.batch.stored(submission) or Result(refusal="It has not been graded yet.")
+        if not result.refusal and not result.key.startswith(self.batch.edition):
+            why = "Graded with an earlier master or other limits. Run again without --student."
+            result.doubts.append((TOTAL, why))
+        return result

@@ -1,0 +1,78 @@
+"""Proving that a master's solutions earn every mark, its starters none, and its mistakes fail."""
+
+import dataclasses
+import tempfile
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from ..assignment import Assignment, read_assignment
+from ..handout import has_solution, make_handout
+from ..kernel import first_error, run_notebook
+from ..notebooks import CourseError, has_tag, read_notebook
+from .answers import find_answers
+from .job import Baseline, Job
+from .records import CheckRun, Limits
+from .sandbox import copy_data
+from .workers import Workers
+
+MASTER_SECONDS = 300
+
+
+def load_master(path: Path) -> tuple[NotebookNode, Assignment]:
+    master = read_notebook(path)
+    try:
+        return master, read_assignment(master, path.stem)
+    except CourseError as error:
+        raise CourseError(f"{path}: {error}") from None
+
+
+def prove_sound(path: Path, data: tuple[str, ...] = ()) -> tuple[Assignment, Baseline]:
+    master, assignment = load_master(path)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        copy_data(data, Path(folder))
+        run = run_notebook(master, Path(folder), MASTER_SECONDS)
+    for number, cell in enumerate(run.cells, start=1):
+        if (error := first_error(cell)) and not has_tag(cell, "raises-exception"):
+            raise CourseError(
+                f"{path} is not sound: cell {number} fails.\n{error.ename}: {error.evalue}"
+            )
+        printed = "".join(each.get("text", "") for each in cell.get("outputs", ()))
+        if has_tag(cell, "mistake") and cell.cell_type == "code" and "Rejected" not in printed:
+            raise CourseError(
+                f"{path} is not sound: the mistake in cell {number} never meets `rejects`."
+            )
+    with Workers() as workers:
+        return assignment, find_baseline(master, assignment, Limits(data=data), workers, str(path))
+
+
+def find_baseline(
+    master: NotebookNode, assignment: Assignment, limits: Limits, workers: Workers, name: str
+) -> Baseline:
+    """Grade the master and its handout just as a student's notebook would be."""
+    limits = dataclasses.replace(limits, seconds=MASTER_SECONDS)
+    handout = make_handout(master)
+    kept = (cell for cell in master.cells if not has_tag(cell, "mistake"))
+    pairs = zip(kept, handout.cells, strict=True)
+    solved = NotebookNode(cells=[ours if has_solution(ours) else theirs for ours, theirs in pairs])
+    # The starter runs outside the sandbox, where Python can store the bytecode of what it imports.
+    runs = [(solved, limits), (handout, dataclasses.replace(limits, sandbox=False))]
+    jobs = [Job(find_answers(each, name, assignment), assignment, {}, how) for each, how in runs]
+    results = dict(workers.grade(enumerate(jobs), at_once=2))
+    solution, starter = results[0], results[1]
+    if refusal := solution.refusal or starter.refusal:
+        raise CourseError(f"{name} could not be graded. {refusal}")
+    errors = "".join(f"\nCell {cell.number}: {cell.error}" for cell in solution.cells if cell.error)
+    for id, result in solution.exercises.items():
+        if result.share < 1:
+            reason = f"the solution of {id} does not earn full marks. {_why(result.whole)}{errors}"
+            raise CourseError(f"{name} is not sound: {reason}")
+        if starter.exercises[id].share > 0:
+            case = starter.exercises[id].whole.passed[0]
+            raise CourseError(f"{name} is not sound: the starter of {id} passes the case {case!r}.")
+    return {id: result.whole for id, result in solution.exercises.items()}
+
+
+def _why(run: CheckRun) -> str:
+    rows = (f"{each.case}: " + ", ".join(map(" ".join, each.rows)) for each in run.failed)
+    return run.problem or next(rows, "")

@@ -1,0 +1,125 @@
+"""Whose file is whose, going by the names that Canvas, Moodle and Blackboard give them."""
+
+import hashlib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from .archives import File
+
+_MOODLE = re.compile(r"(?:.*/)?(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_.*")
+_BLACKBOARD = re.compile(r"(?P<id>.+)_attempt_(?P<attempt>\d{4}(?:-\d\d){5})(?:_.*|\.txt)")
+_CANVAS = re.compile(
+    r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>\d+)_"
+    r"(?:(?P<attempt>\d+)_.+|text\.html|link\.html)"
+)
+
+
+@dataclass(frozen=True)
+class Upload:
+    file: File
+    attempt: str = ""  # later attempts sort later
+    late: bool = False
+
+
+@dataclass
+class Submission:
+    student: str
+    lms: str = ""
+    lms_id: str = ""
+    uploads: list[Upload] = field(default_factory=list)
+
+    @property
+    def stem(self) -> str:
+        """A name for their files that is theirs alone, on any file system."""
+        safe = re.sub(r"[^\w.@ -]", "_", self.student)[:60].strip(". ")
+        if safe == self.student and not re.match(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)", safe):
+            return safe
+        return f"_{safe}-{hashlib.sha256(self.student.encode()).hexdigest()[:8]}"
+
+
+Owner = tuple[str, str, str]  # a name, the LMS, and what tells two of that name apart
+Claims = dict[File, tuple[Owner, Upload]]
+
+
+def find_submissions(files: list[File], handout_stem: str) -> list[Submission]:
+    readers: list[Callable[[list[File]], Claims]] = [_moodle, _blackboard, _canvas]
+    found = (read(files) for read in readers)
+    claims = next((each for each in found if 2 * len(each) > len(files)), {})
+    claims |= _plain([file for file in files if file not in claims], handout_stem)
+
+    uploads: dict[Owner, list[Upload]] = {}
+    for owner, upload in claims.values():
+        uploads.setdefault(owner, []).append(upload)
+    uses = Counter(name.casefold() for name, _, _ in uploads)
+    submissions = []
+    for (name, lms, id), theirs in uploads.items():
+        student = name if name and uses[name.casefold()] == 1 else f"{name} ({id})".strip()
+        student = unicodedata.normalize("NFC", student)  # macOS splits accents from letters
+        submissions.append(Submission(student, lms, id if lms else "", theirs))
+    return sorted(submissions, key=lambda each: each.student.casefold())
+
+
+def _moodle(files: list[File]) -> Claims:
+    return {
+        file: ((match["name"], "Moodle", match["id"]), Upload(file))
+        for file in files
+        if (match := _MOODLE.fullmatch(str(file.path)))
+    }
+
+
+def _blackboard(files: list[File]) -> Claims:
+    matches = {file: match for file in files if (match := _BLACKBOARD.fullmatch(file.path.name))}
+    # The assignment's name and a username may both have underscores. The first is what all share.
+    parts = [match["id"].split("_") for match in matches.values()]
+    shared = 0
+    while parts and all(
+        len(each) > shared + 1 and each[shared] == parts[0][shared] for each in parts
+    ):
+        shared += 1
+    return {
+        file: (
+            (name := "_".join(each[shared:]), "Blackboard", name),
+            Upload(file, match["attempt"]),
+        )
+        for (file, match), each in zip(matches.items(), parts, strict=True)
+    }
+
+
+def _canvas(files: list[File]) -> Claims:
+    matches = {file: match for file in files if (match := _CANVAS.fullmatch(file.path.name))}
+    attachments = [match["attempt"] for match in matches.values() if match["attempt"]]
+    if len(attachments) > 1 and len(set(attachments)) == 1:
+        return {}  # names such as hw_2026_01_ada are not Canvas's, which numbers every file
+    return {
+        file: (
+            (match["name"], "Canvas", match["id"]),
+            Upload(file, (match["attempt"] or "").zfill(20), bool(match["late"])),
+        )
+        for file, match in matches.items()
+    }
+
+
+def _plain(files: list[File], handout_stem: str) -> Claims:
+    """A student is a file's stem, unless each has a folder with a notebook of the same name."""
+    depth = 0
+    while len(files) > 1 and all(
+        len(file.path.parts) > depth + 1 and file.path.parts[depth] == files[0].path.parts[depth]
+        for file in files
+    ):
+        depth += 1
+    stems = Counter(file.path.stem for file in files if file.path.suffix.lower() == ".ipynb")
+    by_folder = handout_stem in stems or any(n > max(1, stems.total() / 2) for n in stems.values())
+    claims: Claims = {}
+    for file in files:
+        inner = file.path.parts[depth:]
+        if by_folder and len(inner) > 1:
+            claims[file] = (inner[0], "", f"{inner[0]}/"), Upload(file)
+        else:
+            claims[file] = (
+                (file.path.stem, "", "/".join([*inner[:-1], file.path.stem])),
+                Upload(file),
+            )
+    return claims

@@ -1,0 +1,66 @@
+import os
+import sys
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from . import options
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("master", type=options.existing_file)
+@click.argument("submissions", type=click.Path(exists=True, path_type=Path))
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path))
+@click.option("--sheet", type=options.existing_file, help="The grade sheet that your LMS exported.")
+@click.option("--column", help="The sheet's column for this assignment.")
+@click.option("--student", multiple=True, help="Regrade only this student. May be repeated.")
+@click.option("--jobs", type=click.IntRange(1, 60), help="Students at once.  [default: one a core]")
+@options.timeout
+@options.memory
+@options.data
+@click.option("--sandbox/--no-sandbox", default=None, help="Insist on bubblewrap, or do without.")
+def grade(
+    master: Path,
+    submissions: Path,
+    out: Path,
+    sheet: Path | None,
+    column: str | None,
+    student: tuple[str, ...],
+    jobs: int | None,
+    timeout: int,
+    memory: int,
+    data: tuple[str, ...],
+    sandbox: bool | None,
+) -> None:
+    """Grade a folder or a zip of SUBMISSIONS against the checks of MASTER.
+
+    Run it again to resume, to take in your marks.csv, or after changing the master.
+    """
+    from ..classroom.grading.records import Limits
+    from ..classroom.grading.run import Grading
+    from ..classroom.grading.sandbox import NO_SANDBOX, sandbox_works
+
+    if sandbox is not False and not sandbox_works():
+        if sandbox:
+            raise click.ClickException(NO_SANDBOX)
+        click.secho(f"Warning: {NO_SANDBOX}", fg="yellow", err=True)
+    limits = Limits(timeout, memory, sandbox is not False and sandbox_works(), data)
+    grading = Grading(master, submissions, out, limits, student, sheet, column)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    with click.progressbar(length=len(grading.chosen), label="Grading", show_pos=True) as bar:
+        outcome = grading.run(jobs or min(cores, 16), lambda _: bar.update(1))
+
+    counts = Counter(each.status for each in outcome.grades)
+    click.echo(
+        f"{counts['graded']} graded, {counts['review']} to review, {counts['not_graded']} not "
+        f"graded. Ran {outcome.ran} notebook(s)."
+    )
+    for name, old, new in outcome.changes:
+        click.echo(f"Changed: {name!r} from {old or 'no score'} to {new or 'no score'}")
+    click.echo(f"Grades: {out / 'grades.csv'}\nReport: {out / 'report.html'}")
+    click.echo(f"Feedback for students: {out / 'feedback'}")
+    if counts["review"] or counts["not_graded"]:
+        click.echo(f"Put your own marks in {out / 'marks.csv'}, and run this again.")
+    for note in outcome.notes:
+        click.echo("".join(filter(str.isprintable, note)))

@@ -1,0 +1,19 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+existing_file = click.Path(exists=True, dir_okay=False, path_type=Path)
+data = click.option(
+    "--data",
+    multiple=True,
+    type=click.Path(exists=True, resolve_path=True),
+    help="A file or folder that the notebook needs beside it. May be repeated.",
+)
+timeout = click.option(
+    "--timeout", default=20, type=click.IntRange(1), help="Seconds for one of a student's cells."
+)
+memory = click.option(
+    "--memory", default=2048, type=click.IntRange(256), help="Megabytes for one student."
+)
