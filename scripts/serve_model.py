@@ -15,6 +15,7 @@ from convert_to_gguf import convert
 from huggingface_hub import snapshot_download
 
 MODELS = Path(__file__).resolve().parent.parent / ".models"
+TEMPLATE = Path(__file__).with_name("smollm2_tools.jinja")
 
 
 def prepare(name: str, folder: Path) -> Path:
@@ -52,6 +53,7 @@ def main() -> int:
     print(f"OPENAI_BASE_URL=http://127.0.0.1:{options.port}/v1, model openai:{name}", flush=True)
     address = ["--host", "127.0.0.1", "--port", str(options.port)]
     settings = ["--alias", name, "--ctx-size", "4096", "--parallel", "1"]
+    settings += ["--temp", "0", "--jinja", "--chat-template-file", str(TEMPLATE)]
     try:
         return subprocess.call([server, "--model", str(model), *address, *settings])
     except KeyboardInterrupt:

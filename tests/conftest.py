@@ -16,5 +16,6 @@ def need(thing, reason):
 @pytest.fixture(autouse=True)
 def no_live_model(monkeypatch):
     """No test may reach a real provider, whatever the developer's shell has set."""
-    for name in ("TOOLCALL_MODEL", "TOOLCALL_RECORD", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
-        monkeypatch.delenv(name, raising=False)
+    for name in list(os.environ):
+        if name.startswith(("TOOLCALL_MODEL", "TOOLCALL_RECORD", "OPENAI_", "ANTHROPIC_")):
+            monkeypatch.delenv(name)

@@ -1,3 +1,5 @@
+import inspect
+
 import ipywidgets
 import pytest
 
@@ -6,7 +8,9 @@ from toolcall_lessons.widgets import frame
 
 DEMOS = [getattr(widgets, name) for name in widgets.__all__ if name.endswith("_demo")]
 TAKE_AN_ANSWER = [
-    demo for demo in DEMOS if demo not in (widgets.description_demo, widgets.dialects_demo)
+    demo
+    for demo in DEMOS
+    if inspect.signature(demo).parameters and demo is not widgets.dialects_demo
 ]
 HOSTILE = '<img src=x onerror="alert(1)">'
 

@@ -12,15 +12,18 @@ class ToolCall:
     """A model's request to run one tool: `ToolCall("get_weather", {"city": "Oslo"})`.
 
     The id pairs a call with its result. Two calls that ask for the same thing are equal,
-    whatever their ids.
+    whatever their ids. A call with a `problem` arrived unreadable or cut off. It must not run,
+    and the problem is its result.
     """
 
     name: str
     arguments: dict[str, Any] = field(default_factory=dict)
     id: str = field(default="", compare=False)
+    problem: str = ""
 
     def __repr__(self) -> str:
         label = f", id={self.id!r}" if self.id else ""
+        label += f", problem={self.problem!r}" if self.problem else ""
         return f"ToolCall({self.name!r}, {self.arguments!r}{label})"
 
 
@@ -82,8 +85,9 @@ class Message:
 class Reply:
     """What a model said: `Reply("It is raining.")`.
 
-    `calls` holds calls that a provider has already parsed. `stop_reason` is "end", or "length"
-    when the model ran out of tokens. `chunks` is the text in the pieces in which it arrived.
+    `calls` holds calls that a provider has already parsed. If it is `native`, the provider looked
+    for calls, so the text is only prose. `stop_reason` is "end", "length" (out of tokens),
+    "refusal" or "pause". `chunks` is the text in the pieces in which it arrived.
     """
 
     text: str = ""
@@ -91,6 +95,7 @@ class Reply:
     stop_reason: str = "end"
     chunks: list[str] = field(default_factory=list, repr=False, compare=False)
     provider_data: Any = field(default=None, repr=False)
+    native: bool = field(default=False, repr=False)
 
 
 # A registry, or a list of {"name": ..., "description": ..., "parameters": ...}.

@@ -4,7 +4,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from ..models.choice import LIVE_VARIABLE, RECORD_VARIABLE, live_model
+from ..models.choice import LIVE_VARIABLE, PROMPTED, RECORD_VARIABLE, live_model
 from ..models.recorded import read_recordings
 from .kernel import first_error, run_notebook
 from .notebooks import CourseError, has_tag, read_notebook
@@ -14,13 +14,15 @@ CELL_SECONDS = 3600
 
 def record_notebook(path: Path, model: str, quantisation: str, out: Path) -> int:
     """Append what the notebook asks for and `out` lacks. Return how many replies that was."""
+    model = model.removeprefix(PROMPTED)
     live_model(model)  # a wrong name or a missing key should be reported before a kernel starts
     before = read_recordings(out) if out.exists() else []
     if others := {entry["model"] for entry in before} - {model.partition(":")[2]}:
         raise CourseError(f"{out} holds replies of {min(others)}. Give another file with --out.")
     out.parent.mkdir(parents=True, exist_ok=True)
     out.touch()
-    job = json.dumps({"model": model, "quantisation": quantisation, "path": str(out.resolve())})
+    labels = {"model": model.partition(":")[2], "quantisation": quantisation}
+    job = json.dumps({"model": model, "labels": labels, "path": str(out.resolve())})
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         environment = {RECORD_VARIABLE: job, LIVE_VARIABLE: ""}
         run = run_notebook(read_notebook(path), Path(folder), CELL_SECONDS, environment)

@@ -8,6 +8,8 @@ import click
 
 from ..classroom.notebooks import CourseError
 from ..models import ModelError
+from ..toolbox.loading import ConfigError
+from .ask import ask
 from .check import check
 from .grade import grade
 from .gradescope import gradescope
@@ -16,17 +18,20 @@ from .init import init
 from .lab import lab
 from .new import new
 from .record import record
+from .serve import serve
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (CourseError, ModelError) as error:
+        except (ConfigError, CourseError, ModelError) as error:
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=_Commands, commands=[init, lab, check, new, handout, grade, gradescope, record])
+@click.group(
+    cls=_Commands, commands=[init, lab, check, new, handout, grade, gradescope, ask, serve, record]
+)
 @click.version_option(package_name="toolcall-lessons")
 def commands() -> None:
     """A course on how a language model's text becomes a safe tool call, and then an agent."""

@@ -1,19 +1,31 @@
 """Everything that can stand where a model stands: scripted, recorded or live."""
 
+from .anthropic_messages import AnthropicModel
 from .choice import lesson_model, live_model, recorded_model
-from .prompting import render_prompt
+from .exchanges import recorded_client
+from .exports import export_tools
+from .openai_chat import OpenAIChatModel, accumulate_deltas
+from .openai_responses import OpenAIResponsesModel
+from .prompting import PromptedModel, render_prompt
 from .protocol import Model, ModelError
 from .recorded import NotRecordedError, RecordedModel
 from .scripted import ScriptedModel
 
 __all__ = [
+    "AnthropicModel",
     "Model",
     "ModelError",
     "NotRecordedError",
+    "OpenAIChatModel",
+    "OpenAIResponsesModel",
+    "PromptedModel",
     "RecordedModel",
     "ScriptedModel",
+    "accumulate_deltas",
+    "export_tools",
     "lesson_model",
     "live_model",
+    "recorded_client",
     "recorded_model",
     "render_prompt",
 ]

@@ -1,48 +1,62 @@
-"""Which model a lesson talks to."""
+"""Which model a name stands for, and which one a lesson talks to."""
 
 import json
 import os
 from pathlib import Path
+from typing import Any
 
+from .anthropic_messages import AnthropicModel
+from .openai_chat import OpenAIChatModel
+from .openai_responses import OpenAIResponsesModel
+from .prompting import PromptedModel
 from .protocol import Model, ModelError
 from .recorded import DEFAULT_MAX_TOKENS, RecordedModel, RecordingModel
 
 LIVE_VARIABLE = "TOOLCALL_MODEL"
 RECORD_VARIABLE = "TOOLCALL_RECORD"  # how `toolcall-lessons record` reaches a notebook's kernel
+PROMPTED = "prompted:"
+PROVIDERS: dict[str, Any] = {
+    each.format: each for each in (OpenAIChatModel, OpenAIResponsesModel, AnthropicModel)
+}
 
 
-def lesson_model(max_tokens: int = DEFAULT_MAX_TOKENS) -> Model:
+def lesson_model(max_tokens: int | None = None) -> Model:
     """The course's recordings, or the live model that `TOOLCALL_MODEL` names.
+
+    Either way its calls are in its text, since finding them there is what the lessons teach.
 
     >>> lesson_model()
     <recorded replies of SmolLM2-1.7B-Instruct>
     """
-    name = os.environ.get(LIVE_VARIABLE)
-    return live_model(name, max_tokens) if name else recorded_model(max_tokens)
+    if name := os.environ.get(LIVE_VARIABLE):
+        return live_model(PROMPTED + name.removeprefix(PROMPTED), max_tokens)
+    return recorded_model(max_tokens or DEFAULT_MAX_TOKENS)
 
 
 def recorded_model(max_tokens: int = DEFAULT_MAX_TOKENS) -> RecordedModel:
     """The course's recordings, whatever `TOOLCALL_MODEL` says: `recorded_model().reply(...)`."""
-    if not os.environ.get(RECORD_VARIABLE):
+    if not (job := recording_job()):
         return RecordedModel(max_tokens=max_tokens)
-    from .openai_chat import TEMPERATURE
-
-    job = json.loads(os.environ[RECORD_VARIABLE])
-    labels = {
-        "model": job["model"].partition(":")[2],
-        "quantisation": job["quantisation"],
-        "settings": {"temperature": TEMPERATURE},
-    }
+    settings = {"temperature": 0}
+    live = live_model(PROMPTED + job["model"], max_tokens, **settings)
     return RecordingModel(
-        Path(job["path"]), max_tokens, live_model(job["model"], max_tokens), labels
+        Path(job["path"]), max_tokens, live, job["labels"] | {"settings": settings}
     )
 
 
-def live_model(name: str, max_tokens: int = DEFAULT_MAX_TOKENS) -> Model:
-    """A live model by name: `live_model("openai:NAME")`."""
-    provider, _, model = name.partition(":")
-    if provider != "openai" or not model:
-        raise ModelError(f"Cannot tell which model {name!r} is. Write it as openai:NAME.")
-    from .openai_chat import OpenAIChatModel  # the SDK takes half a second to import
+def recording_job() -> dict[str, Any] | None:
+    job: dict[str, Any] | None = json.loads(os.environ.get(RECORD_VARIABLE) or "null")
+    return job
 
-    return OpenAIChatModel(model, max_tokens)
+
+def live_model(name: str, max_tokens: int | None = None, **options: Any) -> Model:
+    """A live model: `live_model("openai:NAME")`, "openai-responses:NAME" or "anthropic:NAME".
+
+    Put "prompted:" in front for a model without native calls. `options` are `NativeModel`'s.
+    """
+    provider, _, model = name.removeprefix(PROMPTED).partition(":")
+    if provider not in PROVIDERS or not model:
+        forms = ", ".join(f"{each}:NAME" for each in PROVIDERS)
+        raise ModelError(f"Cannot tell which model {name!r} is. Write it as one of: {forms}.")
+    native: Model = PROVIDERS[provider](model, max_tokens, **options)
+    return PromptedModel(native) if name.startswith(PROMPTED) else native

@@ -6,9 +6,10 @@ Recordings are keyed by this text. After changing a word here, run `toolcall-les
 import json
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 
-from ..messages import Message
-from .protocol import Definitions
+from ..messages import Message, Reply
+from .protocol import Definitions, Model, OnChunk
 
 _INSTRUCTIONS = """\
 You answer questions with the help of tools. These are your tools:
@@ -26,6 +27,27 @@ _AFTER_ERRORS = (
 )
 
 
+class PromptedModel:
+    """Any model, with the tools in its prompt and its calls in its text: `PromptedModel(model)`."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    def __repr__(self) -> str:
+        return f"<{repr(self.model).strip('<>')}, with the tools in the prompt>"
+
+    def reply(
+        self, messages: Sequence[Message], tools: Definitions = (), on_chunk: OnChunk = None
+    ) -> Reply:
+        chat: Any = render_prompt(messages, tools)
+        reply = self.model.reply([Message(**each) for each in chat], (), on_chunk)
+        return Reply(reply.text, reply.calls, reply.stop_reason, reply.chunks)
+
+
+def describe_tools(tools: Definitions) -> str:
+    return _INSTRUCTIONS.format(tools=json.dumps(list(tools), ensure_ascii=False))
+
+
 def render_prompt(messages: Sequence[Message], tools: Definitions = ()) -> list[dict[str, str]]:
     """The messages exactly as a text-only model is sent them.
 
@@ -37,7 +59,7 @@ def render_prompt(messages: Sequence[Message], tools: Definitions = ()) -> list[
     """
     system = [message.content for message in messages if message.role == "system"]
     if tools:
-        system.append(_INSTRUCTIONS.format(tools=json.dumps(list(tools), ensure_ascii=False)))
+        system.append(describe_tools(tools))
     chat = [{"role": "system", "content": "\n\n".join(system)}] if system else []
     turns = (message for message in messages if message.role != "system")
     for is_feedback, group in groupby(turns, key=lambda each: each.role == "tool" or each.is_error):

@@ -12,6 +12,7 @@ from .protocol import Definitions, Model, ModelError, OnChunk, deliver
 
 FORMAT_VERSION = 1
 DEFAULT_MAX_TOKENS = 256
+NEEDED = {"model", "request", "chunks", "stop_reason"}
 SHIPPED = Path(__file__).with_name("recordings.jsonl")
 
 
@@ -73,7 +74,7 @@ class RecordingModel(RecordedModel):
     def _missing(
         self, request: dict[str, Any], messages: Sequence[Message], tools: Definitions
     ) -> dict[str, Any]:
-        reply = self.live.reply(messages, tools)
+        reply = self.live.reply(messages, tools, on_chunk=lambda chunk: None)
         entry = {
             "version": FORMAT_VERSION,
             **self.labels,
@@ -82,13 +83,17 @@ class RecordingModel(RecordedModel):
             "chunks": reply.chunks or [reply.text],
             "stop_reason": reply.stop_reason,
         }
-        unfinished = self.path.read_bytes()[-1:] not in (b"", b"\n")
-        with self.path.open("a", encoding="utf-8", newline="\n") as file:
-            file.write("\n" * unfinished + json.dumps(entry, ensure_ascii=False) + "\n")
+        append_recording(self.path, entry)
         return entry
 
 
-def read_recordings(path: Path) -> list[dict[str, Any]]:
+def append_recording(path: Path, entry: dict[str, Any]) -> None:
+    unfinished = path.exists() and path.read_bytes()[-1:] not in (b"", b"\n")
+    with path.open("a", encoding="utf-8", newline="\n") as file:
+        file.write("\n" * unfinished + json.dumps(entry, ensure_ascii=False) + "\n")
+
+
+def read_recordings(path: Path, needed: set[str] = NEEDED) -> list[dict[str, Any]]:
     try:
         lines = path.read_text(encoding="utf-8-sig").split("\n")
     except OSError as error:
@@ -110,7 +115,7 @@ def read_recordings(path: Path) -> list[dict[str, Any]]:
             raise ModelError(
                 f"Line {number} of {path} has format {version!r}. Upgrade the package."
             )
-        if missing := {"model", "request", "chunks", "stop_reason"} - entry.keys():
+        if missing := needed - entry.keys():
             raise ModelError(f"Line {number} of {path} lacks {min(missing)!r}. Delete that line.")
         entries.append(entry)
     return entries

@@ -96,6 +96,8 @@ class ToolRegistry:
         return await _finish(result) if inspect.isawaitable(result.value) else result
 
     def _start(self, call: ToolCall) -> ToolResult:
+        if call.problem:
+            return ToolResult(call, error=call.problem)
         if not isinstance(call.name, str) or call.name not in self:
             return ToolResult(call, error=no_such_tool(str(call.name), self._tools))
         tool = self[call.name]

@@ -8,11 +8,13 @@ from .extraction import extraction_demo
 from .figures import course_map, plot_timings
 from .gantt import gantt_demo
 from .names import names_demo
+from .protocol import mcp_demo
 from .retry import retry_demo
 from .round_trip import round_trip_demo
 from .schema import schema_demo
 from .streaming import streaming_demo
 from .validation import validation_demo
+from .wire import wire_demo
 
 __all__ = [
     "agent_demo",
@@ -21,6 +23,7 @@ __all__ = [
     "dialects_demo",
     "extraction_demo",
     "gantt_demo",
+    "mcp_demo",
     "names_demo",
     "plot_timings",
     "retry_demo",
@@ -29,4 +32,5 @@ __all__ = [
     "show_errors",
     "streaming_demo",
     "validation_demo",
+    "wire_demo",
 ]

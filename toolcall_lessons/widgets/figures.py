@@ -13,7 +13,11 @@ _STAGES = [
     "survive\nfailure",
     "run many\nat once",
 ]
-_RETURNS_TO = {8: (1, "find it in\nany dialect")}  # a later lesson: the stage that it deepens
+_RETURNS_TO = {  # a later lesson: the stage that it deepens
+    8: (1, "find it in\nany dialect"),
+    9: (1, "let a server\nfind it"),
+    15: (4, "run it in another\nprogram"),
+}
 _HERE, _DONE, _AHEAD, _INK = "#1a66d2", "#d5e4fa", "#eeeeee", "#222222"
 
 

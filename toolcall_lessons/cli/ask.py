@@ -1,0 +1,87 @@
+import contextlib
+import json
+import os
+import shlex
+
+import click
+
+from ..agents import AgentLoop
+from ..messages import Message
+from ..models import live_model
+from ..models.choice import LIVE_VARIABLE
+from ..toolbox import calculator, get_current_time
+from ..tools import ToolRegistry
+
+
+@click.command()
+@click.argument("question")
+@click.option(
+    "--model", required=True, envvar=LIVE_VARIABLE, help="Such as openai:NAME or anthropic:NAME."
+)
+@click.option(
+    "--mcp", "servers", multiple=True, help="An MCP server's command or URL, for more tools."
+)
+@click.option(
+    "--max-steps", default=10, type=click.IntRange(1), help="Replies allowed (default: 10)."
+)
+@click.option("--max-tokens", type=click.IntRange(1), help="Tokens allowed in one reply.")
+@click.option("--stream", is_flag=True, help="Show the model's text as it arrives.")
+def ask(
+    question: str,
+    model: str,
+    servers: tuple[str, ...],
+    max_steps: int,
+    max_tokens: int | None,
+    stream: bool,
+) -> None:
+    """Put QUESTION to an agent on a live model, with a calculator and a clock, and show each step."""
+    live, tools = live_model(model, max_tokens), ToolRegistry()
+    for function in (calculator, get_current_time):
+        tools.register(function, idempotent=True)
+    with contextlib.ExitStack() as stack:
+        for number, server in enumerate(servers, start=1):
+            _add_server(server, f"server{number}_", tools, stack)
+        on_chunk = (lambda text: click.secho(_safe(text), nl=False, dim=True)) if stream else None
+        run = AgentLoop(live, tools, max_steps, on_message=_Steps(stream), on_chunk=on_chunk).run(
+            question
+        )
+    if run.answer is None:
+        said = next(each.content for each in reversed(run.messages) if each.role == "assistant")
+        last = f" The model last said: {_safe(said)}" if said else ""
+        raise click.ClickException(f"No answer: the run ended with {run.stop_reason}.{last}")
+    click.echo(f"Answer: {_safe(run.answer)}")
+
+
+def _add_server(server: str, prefix: str, tools: ToolRegistry, stack: contextlib.ExitStack) -> None:
+    from ..mcp import MCPConnection, MCPToolError
+
+    try:
+        words = [word.strip('"') for word in shlex.split(server, posix=os.name != "nt")]
+        connection = stack.enter_context(
+            MCPConnection(server if server.startswith("http") else words)
+        )
+        clash = any(each["name"] in tools for each in connection.list_tools())
+        connection.add_to(tools, prefix if clash else "")
+    except (OSError, ValueError, MCPToolError) as error:
+        raise click.ClickException(_safe(f"--mcp {server}: {error}")) from None
+
+
+class _Steps:
+    def __init__(self, streamed: bool) -> None:
+        self.streamed, self.number = streamed, 0
+
+    def __call__(self, message: Message) -> None:
+        if message.role != "assistant":
+            click.secho(f"  -> {_safe(message.content)}", fg="red" if message.is_error else "green")
+            return
+        self.number += 1
+        if self.streamed and message.content:
+            click.echo()
+        for call in message.calls:
+            arguments = json.dumps(call.arguments, ensure_ascii=False)
+            click.secho(_safe(f"Step {self.number}: {call.name} {arguments}"), bold=True)
+
+
+def _safe(text: str) -> str:
+    """A model's text must not be able to move the cursor or retitle the terminal."""
+    return "".join(c if c.isprintable() or c in "\n\t\u3000\xa0" else ascii(c)[1:-1] for c in text)

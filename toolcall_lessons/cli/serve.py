@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import click
+
+from ..toolbox.loading import ConfigError, load_object
+from ..tools import ToolRegistry
+
+
+@click.command()
+@click.argument("registry", default="toolcall_lessons.toolbox:sample_tools")
+@click.option(
+    "--port", type=click.IntRange(1, 65535), help="Serve HTTP on this computer, not stdio."
+)
+@click.option(
+    "--page-size", default=100, type=click.IntRange(1), help="Tools on one page of the list."
+)
+def serve(registry: str, port: int | None, page_size: int) -> None:
+    """Serve tools over MCP. REGISTRY is module:name, of a registry or a function that gives one.
+
+    Without it, the lessons' tools on sample data are served.
+    """
+    from .. import mcp
+
+    module, _, name = registry.rpartition(":")
+    if not module:
+        raise ConfigError(f"Write {registry!r} as module:name, such as my_tools:tools.")
+    found = load_object(module, name, Path())
+    tools = found() if callable(found) else found
+    if not isinstance(tools, ToolRegistry):
+        raise ConfigError(f"{registry} is not a ToolRegistry.")
+    if port:
+        click.echo(f"Serving {len(tools)} tools at http://127.0.0.1:{port}/mcp", err=True)
+    mcp.serve(tools, port=port, page_size=page_size)

@@ -1,0 +1,82 @@
+"""Serving a registry to any MCP client."""
+
+import asyncio
+import contextlib
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from mcp import MCPError, types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+from ..agents import serialize_tool_result
+from ..messages import ToolCall, ToolResult
+from ..models.exports import WireNames, export_tools
+from ..tools import ToolRegistry
+from ..tools.threads import off_the_loop
+
+MAX_RESULT = 1_000_000  # characters. What suits a model is for the client to decide.
+
+
+def make_server(
+    tools: ToolRegistry,
+    name: str = "toolcall-lessons",
+    *,
+    execute: Callable[[ToolCall], ToolResult] | None = None,
+    page_size: int = 100,
+) -> Server[Any]:
+    """The SDK's server for a registry. `execute` replaces `tools.execute`, and is where policies go.
+
+    >>> make_server(ToolRegistry(), "empty").name
+    'empty'
+    """
+    if page_size < 1:
+        raise ValueError(f"page_size must be at least 1, not {page_size}.")
+
+    async def list_tools(
+        _: Any, params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        cursor = (params and params.cursor) or "0"
+        if not cursor.isdecimal():
+            raise MCPError(types.INVALID_PARAMS, f"{cursor!r} is not a cursor of this server.")
+        end = int(cursor) + page_size
+        page = export_tools(tools, "mcp")[int(cursor) : end]
+        return types.ListToolsResult(
+            tools=[types.Tool.model_validate(each) for each in page],
+            next_cursor=str(end) if end < len(tools) else None,
+        )
+
+    async def call_tool(_: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        names = WireNames((tool.name for tool in tools), dots=True)
+        call = ToolCall(names.from_wire(params.name), params.arguments or {})
+        result = await (off_the_loop(partial(execute, call)) if execute else tools.aexecute(call))
+        text = serialize_tool_result(result, MAX_RESULT).removeprefix(
+            "" if result.ok else "Error: "
+        )
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=not result.ok)
+
+    return Server(name, version="1", on_list_tools=list_tools, on_call_tool=call_tool)
+
+
+def serve(
+    tools: ToolRegistry, name: str = "toolcall-lessons", *, port: int | None = None, **options: Any
+) -> None:
+    """Serve until stopped: over stdio, or with a `port` at http://127.0.0.1:PORT/mcp.
+
+    `serve(tools)` is a server script's last line. `options` are `make_server`'s.
+    """
+    server = make_server(tools, name, **options)
+    if port is None:
+        asyncio.run(_over_stdio(server))
+    else:
+        import uvicorn
+
+        uvicorn.run(server.streamable_http_app(), host="127.0.0.1", port=port, log_level="warning")
+
+
+async def _over_stdio(server: Server[Any]) -> None:
+    async with stdio_server() as (read, write):
+        with contextlib.redirect_stdout(sys.stderr):  # a tool's print would corrupt the protocol
+            await server.run(read, write, server.create_initialization_options())

@@ -1,0 +1,79 @@
+"""Lesson 09: one conversation, as each provider is sent it."""
+
+import json
+from typing import Any
+
+from ..messages import Message, ToolCall
+from ..models import render_prompt
+from ..models.choice import PROVIDERS
+from ..toolbox import sample_tools
+from .drawing import BLUE, GREEN, GREY, PURPLE, Html, card, code, columns, heading, join, note
+from .frame import Demo, dropdown, slider
+
+_FORMATS = {
+    "OpenAI Chat Completions": "openai",
+    "Anthropic Messages": "anthropic",
+    "OpenAI Responses": "openai-responses",
+    "Tools in the prompt": "prompt",
+}
+_CALLS = [
+    ToolCall("get_weather", {"city": city}, f"call_{number}")
+    for number, city in enumerate(["Lima", "Atlantis"], start=1)
+]
+_CONVERSATION = [
+    Message("system", "Be brief."),
+    Message("user", "Is Lima warmer than Atlantis?"),
+    Message("assistant", "", _CALLS),
+    Message("tool", "22 degrees", call=_CALLS[0]),
+    Message("tool", "No such city.", call=_CALLS[1], is_error=True),
+    Message("assistant", "Lima has 22 degrees. I cannot find Atlantis."),
+]
+
+
+def wire_demo() -> Demo:
+    """Choose two formats, and step through a scripted conversation."""
+    left, right = dropdown("Left", _FORMATS), dropdown("Right", [*_FORMATS][1:] + [*_FORMATS][:1])
+    length = slider("Messages", 5, 2, len(_CONVERSATION))
+
+    def side(label: str) -> Html:
+        messages, format = _CONVERSATION[: length.value], _FORMATS[label]
+        tools = sample_tools().schemas()[:1]
+        if format == "prompt":
+            body: dict[str, Any] = {"messages": render_prompt(messages, tools)}
+        else:  # building a request needs no connection
+            body = PROVIDERS[format]("any", client=object()).request(messages, tools)
+        turns = body.get("messages") or body["input"]
+        cards = (
+            [card("system, beside the list", GREY, code(body["system"]))]
+            if "system" in body
+            else []
+        )
+        cards += [
+            card(each.get("role") or each["type"], _colour(each), _fields(each)) for each in turns
+        ]
+        return join([heading(f"{label}: {len(turns)} in the list"), *cards])
+
+    def draw() -> Html:
+        legend = note(
+            "A scripted conversation. Purple comes from the model, and green from a tool."
+        )
+        return join([legend, columns(side(left.value), side(right.value))])
+
+    return Demo("One conversation, four wire formats", [left, right, length], draw)
+
+
+def _colour(turn: dict[str, Any]) -> str:
+    text = json.dumps(turn)
+    if any(word in text for word in ("tool_call_id", "tool_result", "call_output", "Result of")):
+        return GREEN
+    return {"user": BLUE, "system": GREY}.get(turn.get("role", ""), PURPLE)
+
+
+def _fields(turn: dict[str, Any]) -> Html:
+    lines = []
+    for key, value in turn.items():
+        if isinstance(value, list):
+            lines += [f"{key}:", *(f"• {json.dumps(item)}" for item in value)]
+        elif key not in ("role", "type"):
+            lines.append(f"{key}: {json.dumps(value)}")
+    return code("\n".join(lines))
