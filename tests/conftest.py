@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from scripted_provider import Provider
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -19,3 +20,12 @@ def no_live_model(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("TOOLCALL_MODEL", "TOOLCALL_RECORD", "OPENAI_", "ANTHROPIC_")):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    """A scripted server on loopback, which both SDKs are pointed at."""
+    with Provider() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+        yield server

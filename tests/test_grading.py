@@ -34,6 +34,10 @@ WORK = {  # each student's cells, and what f and g must earn
     "starter_last": ([F, G, "def f(n):\n    raise NotImplementedError"], "1", "1"),
     "colab": ([COLAB, "%%time\ndef f(n):\n    return operator.mul(2, n)", G], "1", "1"),
     "shadows": ([F, G, "exercise = 3\nlen = sum = None\n# NBVAL_SKIP"], "1", "1"),
+    "scratch": (["def f(n):\n    return sum([n, n])", G, "sum = 0"], "1", "1"),
+    "constant": (["max = 2\ndef f(n):\n    return max * n", G], "1", "1"),
+    "module": (["%%writefile mine.py\n" + F, "from mine import f", G], "1", "1"),
+    "leftover": (["raise NotImplementedError\n" + F, G], "0", "1"),
     "compares": ([F, G, "from toolcall_lessons import parse_tool_calls as f"], "1", "1"),
     "typo": (["def f(n)\n    return 2 * n", G], "0", "1"),
     "raises": (["1 / 0\n" + F, G], "0", "1"),
@@ -121,6 +125,8 @@ def test_a_blank_handout_is_graded_and_earns_nothing(graded):
 def test_a_stopped_cell_is_explained(graded):
     assert "over 400 MB" in grades(graded)["hog"]["reason"]
     assert "over 4 s" in grades(graded)["stubborn_cell"]["reason"]
+    assert "ZeroDivisionError" in grades(graded)["raises"]["reason"]
+    assert "leftover" in grades(graded)["leftover"]["reason"]
     assert "killed the kernel" in grades(graded)["dies_in_check"]["reason"]
 
 
@@ -218,5 +224,8 @@ def test_checks_get_the_masters_classes_data_and_later_cells(tmp_path):
     (tmp_path / "n.txt").write_text("2", encoding="ascii")
     source = "import math\nclass Odd(Exception): pass\nINPUTS = []\n"
     source += "def f(n):\n    if n == 1: raise Odd\n    return 4"
+    save(notebook, tmp_path / "m.ipynb")
+    save(student(source), tmp_path / "pile/ada.ipynb")
+    assert "with --data" in command("grade", "m.ipynb", "pile", "--out=out", cwd=tmp_path).stderr
     assert grade_one(tmp_path, source, "--data=n.txt", notebook=notebook)["score"] == "2"
     assert "n is 8" not in (tmp_path / "out/feedback/ada.html").read_text("utf-8")

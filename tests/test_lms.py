@@ -60,9 +60,10 @@ def test_canvas_late_repeated_and_like_named(tmp_path):
             "liwei_12_101_hw_2_3_final.ipynb": NEW,
             "liwei_12_102_notes.pdf": "%PDF",
             "rossana_13_text.html": "",
+            "14_103_hw.ipynb": NEW,
         },
     )
-    assert list(found) == ["liwei (11)", "liwei (12)", "rossana"]
+    assert list(found) == ["(14)", "liwei (11)", "liwei (12)", "rossana"]
     assert "2 * n" in found["liwei (11)"].cells[0].code
     assert "Handed in late." in found["liwei (11)"].notes
     assert not found["liwei (12)"].refusal and not found["liwei (12)"].doubts
@@ -112,6 +113,7 @@ def test_moodle_in_each_layout_and_encoding(tmp_path, name, encoding):
             ["a/li.ipynb", "a/x.ipynb", "b/li.ipynb", "b/y.ipynb"],
             ["li (a/li)", "li (b/li)", "x", "y"],
         ),
+        (["2026_1_ada.ipynb", "2026_2_bo.ipynb"], ["2026_1_ada", "2026_2_bo"]),
         (["hw_2026_01_ada.ipynb", "hw_2026_01_bo.ipynb"], ["hw_2026_01_ada", "hw_2026_01_bo"]),
     ],
 )
@@ -228,6 +230,19 @@ def test_a_sheet_is_filled_however_it_was_saved(tmp_path, lms, way):
     assert filled[-2][: column + 1] == [*rows[-2][:column], "14.5"]
     assert filled[-1][: column + 1] == rows[-1][: column + 1]
     assert "gone has no row in the sheet." in notes
+
+
+def test_grades_already_in_the_sheet_are_not_lost_in_silence(tmp_path):
+    rows = [["Student", "ID", "Section", "Quiz (5)"], ["A", "1", "", "EX"], ["B", "2", "", "4"]]
+    resave(rows, "as exported", path := tmp_path / "in.csv")
+    with pytest.raises(CourseError, match="--column"):
+        read_sheet(path, None, ["hw"])
+    sheet = read_sheet(path, "quiz", [])
+    class_ = [Grade(Submission(n, "Canvas", n), Result(), {}, {"f": 3}) for n in "12"]
+    notes = " ".join(fill_sheet(sheet, class_, 5, tmp_path / "o.csv"))
+    assert [row[3] for row in read_table(tmp_path / "o.csv")[1:]] == ["EX", "3"]
+    assert "2 had 4" in notes and "1 is excused" in notes and "'Quiz (5)'" in notes
+    assert "nothing to upload" in fill_sheet(sheet, [], 5, tmp_path / "o.csv")[-1]
 
 
 def test_an_unclear_column_or_sheet_is_refused(tmp_path):

@@ -39,6 +39,10 @@ def test_an_unsound_master_is_refused(tmp_path, notebook, cause):
     [
         (edited(2, '@exercise("f")\n', ""), "exactly one @exercise"),
         (edited(2, '"f"', '"f", points=n'), "write it out"),
+        (
+            edited(0, "import exercise", "import exercise\n@exercise('g')\ndef g(): 0"),
+            "the tag `check`",
+        ),
         (edited(2, '"f"', '"score"'), "reserved"),
         (edited(2, "check_f(f)", "check_f(abs)"), "uses nothing"),
         (edited(2, "HIDDEN TESTS", "HIDEN TESTS"), "misspelt"),

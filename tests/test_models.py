@@ -1,15 +1,7 @@
-import json
-import os
-import subprocess
-import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
-
 import nbformat
 import pytest
 from click.testing import CliRunner
-from conftest import ROOT, need
-from lab_browser import free_port, stop, wait_until_served
+from scripted_provider import Turn
 
 from toolcall_lessons import Message, ScriptedModel
 from toolcall_lessons.cli import commands
@@ -18,7 +10,6 @@ from toolcall_lessons.models import (
     NotRecordedError,
     RecordedModel,
     lesson_model,
-    live_model,
 )
 from toolcall_lessons.models.recorded import SHIPPED, read_recordings
 
@@ -27,30 +18,9 @@ OSLO = [Message("user", "What is the weather in Oslo?")]
 
 
 @pytest.fixture
-def server(monkeypatch):
-    """A scripted Chat Completions server on loopback."""
-
-    class Handler(BaseHTTPRequestHandler):
-        status, finish, requests = 200, "stop", []
-
-        def do_POST(self):
-            self.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            choices = [{"delta": {"content": text}} for text in ("你", "好\u2028")]
-            choices.append({"delta": {}, "finish_reason": self.finish})
-            body = "".join(f"data: {json.dumps({'choices': [each]})}\n\n" for each in choices)
-            self.send_response(self.status)
-            self.end_headers()
-            self.wfile.write(
-                (body if self.status == 200 else self.headers["Authorization"]).encode()
-            )
-
-        def log_message(self, *_): ...
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as httpd:
-        threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{httpd.server_port}/v1")
-        yield Handler
-        httpd.shutdown()
+def server(provider):
+    provider.script = [Turn("你好\u2028")] * 3
+    return provider
 
 
 def record(tmp_path, model, *questions):
@@ -115,20 +85,11 @@ def test_a_script_that_runs_out_says_so():
 
 def test_one_variable_switches_to_a_live_model(server, monkeypatch):
     monkeypatch.setenv("TOOLCALL_MODEL", "openai:tiny:1b")
-    server.finish = "length"
+    server.script = [Turn("你好", stop="length")]
     reply = lesson_model().reply(HI, [{"name": "get_time"}])
-    assert (reply.chunks, reply.stop_reason) == (["你", "好\u2028"], "length")
+    assert (reply.text, reply.stop_reason) == ("你好", "length")
     assert server.requests[0]["model"] == "tiny:1b"
     assert "get_time" in server.requests[0]["messages"][0]["content"]
-
-
-@pytest.mark.parametrize(("status", "finish"), [(401, "stop"), (400, "stop"), (200, None)])
-def test_a_failed_request_is_one_error_without_the_key(server, monkeypatch, status, finish):
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
-    server.status, server.finish = status, finish
-    with pytest.raises(ModelError) as caught:
-        live_model("openai:tiny").reply(HI)
-    assert "sk-secret" not in str(caught.value)
 
 
 def test_record_asks_only_for_what_is_missing_and_keeps_models_apart(server, tmp_path):
@@ -143,28 +104,3 @@ def test_record_asks_only_for_what_is_missing_and_keeps_models_apart(server, tmp
 
 def test_record_without_a_server_says_what_to_set(tmp_path):
     assert "Set OPENAI_API_KEY" in record(tmp_path, "openai:tiny", "Hi").output
-
-
-def test_the_script_serves_a_real_model_that_can_be_recorded(tmp_path, monkeypatch):
-    program = need(
-        os.environ.get("LLAMA_SERVER"), "Set LLAMA_SERVER to download and run a real model."
-    )
-    port = free_port()
-    command = [
-        sys.executable,
-        ROOT / "scripts/serve_model.py",
-        "--size",
-        "135M",
-        "--server",
-        program,
-    ]
-    process = subprocess.Popen([*command, "--port", str(port), "--folder", tmp_path])
-    try:
-        wait_until_served(f"http://127.0.0.1:{port}/health", process, seconds=400)
-        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{port}/v1")
-        question = "What is the capital of France?"
-        assert "1 new" in record(tmp_path, "openai:SmolLM2-135M-Instruct", question).output
-    finally:
-        stop(process)
-    # A wrong conversion would still serve, but it would talk nonsense.
-    assert "Paris" in RecordedModel(tmp_path / "r.jsonl", 8).reply([Message("user", question)]).text

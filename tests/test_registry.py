@@ -133,10 +133,7 @@ def test_an_async_tool_works_with_and_without_a_running_loop():
 def test_a_rerun_cell_replaces_its_tool_but_a_clash_is_refused():
     tools = ToolRegistry()
     for number in (1, 2):
-
-        @tools.register(idempotent=True)
-        def version(n=number):
-            return n
+        exec(f"@tools.register(idempotent=True)\ndef version(): return {number}", {"tools": tools})
 
     assert tools.execute(ToolCall("version")).value == 2
     assert tools.is_idempotent("version")
@@ -182,3 +179,16 @@ def test_the_calculator_does_arithmetic():
 def test_the_calculator_refuses_everything_else(expression):
     with pytest.raises(ValueError):
         calculator(expression)
+
+
+def test_two_closures_of_one_factory_clash():
+    def make(n):
+        def count():
+            return n
+
+        return count
+
+    tools = ToolRegistry()
+    tools.register(make(1))
+    with pytest.raises(ValueError, match="already a tool"):
+        tools.register(make(2))

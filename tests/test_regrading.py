@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 from builders import command, grades, load, master, save, student
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from toolcall_lessons.classroom.grading.marks import Mark, read_marks
 from toolcall_lessons.classroom.notebooks import CourseError
@@ -79,7 +79,9 @@ def test_a_written_answer_awaits_its_mark_and_a_blank_one_does_not(tmp_path):
     notebook = load(tmp_path / "handout/m.ipynb")
     assert "Doubling" not in str(notebook) and "For the author" not in str(notebook)
     save(notebook, tmp_path / "pile/blank.ipynb")
-    notebook.cells.append(new_markdown_cell("In a new cell <below>."))
+    notebook.cells.append(new_code_cell("# In a new cell <below>."))
+    save(notebook, tmp_path / "pile/comment.ipynb")
+    notebook.cells[-1] = new_markdown_cell("In a new cell <below>.")
     save(notebook, tmp_path / "pile/below.ipynb")
     del notebook.cells[-2]
     save(notebook, tmp_path / "pile/recreated.ipynb")
@@ -87,14 +89,24 @@ def test_a_written_answer_awaits_its_mark_and_a_blank_one_does_not(tmp_path):
     assert scores(tmp_path) == {
         "below": ("review", "0"),
         "blank": ("graded", "0"),
+        "comment": ("review", "0"),
         "recreated": ("review", "0"),
     }
-    for name in ("below", "recreated"):
+    for name in ("below", "comment", "recreated"):
         assert "new cell &lt;below&gt;." in (tmp_path / f"out/staff/{name}.html").read_text("utf-8")
     marks = tmp_path / "out/marks.csv"
     text = marks.read_text("utf-8").replace("below,why_cap,,", "below,why_cap,0.5,Half of it.")
     marks.write_text(text, "utf-8")
     assert "Ran 0 " in grade(tmp_path)
+    assert scores(tmp_path)["below"] == ("graded", "0.5")
+
+    notebook.cells[-1].source = "A new answer."
+    save(notebook, tmp_path / "pile/below.ipynb")
+    for _ in range(2):
+        grade(tmp_path)
+        assert scores(tmp_path)["below"] == ("review", "0.5")
+    marks.write_text(text.replace("Half of it.", "Still half."), "utf-8")
+    grade(tmp_path)
     assert scores(tmp_path)["below"] == ("graded", "0.5")
 
 

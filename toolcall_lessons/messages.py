@@ -87,7 +87,8 @@ class Reply:
 
     `calls` holds calls that a provider has already parsed. If it is `native`, the provider looked
     for calls, so the text is only prose. `stop_reason` is "end", "length" (out of tokens),
-    "refusal" or "pause". `chunks` is the text in the pieces in which it arrived.
+    "refusal" or "pause". `chunks` is the text in the pieces in which it arrived. `tokens` counts
+    the request's and the reply's, if the provider said.
     """
 
     text: str = ""
@@ -96,6 +97,7 @@ class Reply:
     chunks: list[str] = field(default_factory=list, repr=False, compare=False)
     provider_data: Any = field(default=None, repr=False)
     native: bool = field(default=False, repr=False)
+    tokens: tuple[int, int] | None = field(default=None, repr=False, compare=False)
 
 
 # A registry, or a list of {"name": ..., "description": ..., "parameters": ...}.

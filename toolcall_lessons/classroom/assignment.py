@@ -65,6 +65,9 @@ def read_assignment(master: NotebookNode, name: str) -> Assignment:
     whole = _program([(number, cell, cell.source) for number, cell in kept])
     visible = _program([(number, cell, public.source) for (number, cell), public in pairs])
 
+    for number, role, each in whole:
+        if declared(each) and role != "check":
+            raise CourseError(f"cell {number} has an @exercise, so it needs the tag `check`.")
     answers = {name for _, role, each in whole if role == "answer" for name in _defined(each)}
     set_up = _independent(visible, answers)
     exercises = [
@@ -224,5 +227,7 @@ def _questions(handout: NotebookNode) -> list[Question]:
             if not (heading := WRITTEN.search(cell.source)):
                 raise CourseError("a written answer must begin: **Answer to ID (2 points)**")
             questions.append(Question(heading[1], float(heading[2]), cell.get("id", ""), prompt))
+        elif cell.cell_type == "markdown" and WRITTEN.match(cell.source.lstrip("*# \n")):
+            raise CourseError(f"the cell that begins {cell.source[:40]!r} needs the tag `answer`.")
         prompt = cell.source
     return questions

@@ -1,5 +1,6 @@
 """Starting a new master: from a template, or with exercises drawn from the course."""
 
+import ast
 import copy
 import re
 from collections.abc import Sequence
@@ -42,18 +43,23 @@ def write_master(path: Path, exercises: Sequence[str] = (), example: bool = Fals
 
 def _draw(ids: list[str], title: str) -> list[NotebookNode]:
     course, imports, cells = course_exercises(), set(), []
-    for number, id in enumerate(ids, start=1):
+    for id in ids:
         if id not in course:
             close = "".join(f" Did you mean {each}?" for each in get_close_matches(id, course, 1))
             raise CourseError(
                 f"The course has no exercise {id!r}.{close} See them all with --list."
             )
-        theirs = course[id][1].cells
-        first = next(cell for cell in theirs if cell.cell_type == "code")
-        imports |= {
-            each.text for each in Code(first.source).statements if "widgets" not in each.text
-        }
-        for cell in (copy.deepcopy(each) for each in theirs if each.id.startswith(f"{id}-")):
+    drawn = {id: [c for c in course[id][1].cells if c.id.startswith(f"{id}-")] for id in ids}
+    answers = [cell for each in drawn.values() for cell in each if has_tag(cell, "answer")]
+    taken = {
+        name for cell in answers for each in Code(cell.source).statements for name in each.binds
+    }
+    for number, id in enumerate(ids, start=1):
+        lines, aliased = _imports(course[id][1], taken)
+        imports |= lines
+        for cell in copy.deepcopy(drawn[id]):
+            for name in aliased:
+                cell.source = re.sub(rf"\b{name}\b", f"package_{name}", cell.source)
             if cell.cell_type == "markdown":
                 cell.source = re.sub(r"\A## \d+\.", f"## {number}.", cell.source)
                 cell.source = re.sub(r"\[([^\]]+)\]\([\w./]+\.ipynb\)", r"\1", cell.source)
@@ -63,3 +69,15 @@ def _draw(ids: list[str], title: str) -> list[NotebookNode]:
     )
     introduction = new_markdown_cell(INTRODUCTION.format(title=title), id="introduction")
     return [introduction, new_code_cell("\n".join(ordered), id="imports"), *cells]
+
+
+def _imports(master: NotebookNode, taken: set[str]) -> tuple[set[str], set[str]]:
+    """A lesson's imports, and the names that get an alias because another lesson asks for them."""
+    first = next(cell for cell in master.cells if cell.cell_type == "code")
+    statements = [each for each in Code(first.source).statements if "widgets" not in each.text]
+    aliased = set()
+    for node in (node for each in statements for node in ast.walk(each.node)):
+        if isinstance(node, ast.alias) and node.name in taken and not node.asname:
+            node.asname = f"package_{node.name}"
+            aliased.add(node.name)
+    return {ast.unparse(each.node) for each in statements}, aliased

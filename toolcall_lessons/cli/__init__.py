@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from ..classroom.notebooks import CourseError
+from ..jsonfiles import ConfigError
 from ..models import ModelError
-from ..toolbox.loading import ConfigError
 from .ask import ask
 from .check import check
 from .grade import grade

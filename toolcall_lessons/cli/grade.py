@@ -49,7 +49,12 @@ def grade(
     grading = Grading(master, submissions, out, limits, student, sheet, column)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     with click.progressbar(length=len(grading.chosen), label="Grading", show_pos=True) as bar:
-        outcome = grading.run(jobs or min(cores, 16), lambda _: bar.update(1))
+        try:
+            outcome = grading.run(jobs or min(cores, 16), lambda _: bar.update(1))
+        except KeyboardInterrupt:
+            raise click.ClickException(
+                "Interrupted. The results so far are kept: run the same command to go on."
+            ) from None
 
     counts = Counter(each.status for each in outcome.grades)
     click.echo(

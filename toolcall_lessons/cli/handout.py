@@ -15,11 +15,14 @@ from . import options
 @options.data
 def handout(masters: tuple[Path, ...], out: Path, force: bool, data: tuple[str, ...]) -> None:
     """Prove each master sound, and make the students' notebook from it. A folder will do."""
-    from ..classroom.grading.soundness import prove_sound
+    from ..classroom.grading.soundness import load_master, prove_sound
 
     for place in masters:
         if not (paths := sorted(place.glob("*.ipynb")) if place.is_dir() else [place]):
             raise CourseError(f"No notebooks in {place}.")
         for master in paths:
             written = write_handout(master, out, force, partial(prove_sound, data=data))
-            click.echo(f"{master} is sound. Wrote {written}")
+            points = load_master(master)[1].points
+            parts = ", ".join(f"{id} {each:g}" for id, each in points.items())
+            click.echo(f"{master} is sound: {sum(points.values()):g} points ({parts}).")
+            click.echo(f"Wrote {written}")

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from ..toolbox.loading import ConfigError, load_object
+from ..jsonfiles import ConfigError
+from ..toolbox.loading import load_object
 from ..tools import ToolRegistry
 
 

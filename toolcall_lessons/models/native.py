@@ -92,7 +92,8 @@ class NativeModel(ABC):
     def _exchange(self, request: Json, stream: bool) -> Generator[str, None, Reply]:
         try:
             if not stream:
-                return self._read(_plain(self._create(**request, extra_body=self.options)))
+                response = _plain(self._create(**request, extra_body=self.options))
+                return replace(self._read(response), tokens=_tokens(response.get("usage") or {}))
             with self._create(**request, extra_body=self.options, stream=True) as events:
                 return self._read((yield from self._gather(map(_plain, events))))
         except Exception as error:
@@ -183,6 +184,17 @@ def _refuse(constant: str) -> NoReturn:
 def _plain(response: Any) -> Json:
     fields: Json = response.to_dict(mode="json", warnings=False)
     return fields
+
+
+def _tokens(usage: Json) -> tuple[int, int] | None:
+    read = (
+        "prompt_tokens",
+        "input_tokens",
+        "cache_read_input_tokens",
+        "cache_creation_input_tokens",
+    )
+    written = usage.get("completion_tokens") or usage.get("output_tokens") or 0
+    return (sum(usage.get(key) or 0 for key in read), written) if usage else None
 
 
 def _renamed(message: Message, names: WireNames) -> Message:

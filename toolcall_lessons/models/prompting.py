@@ -5,6 +5,7 @@ Recordings are keyed by this text. After changing a word here, run `toolcall-les
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -41,7 +42,7 @@ class PromptedModel:
     ) -> Reply:
         chat: Any = render_prompt(messages, tools)
         reply = self.model.reply([Message(**each) for each in chat], (), on_chunk)
-        return Reply(reply.text, reply.calls, reply.stop_reason, reply.chunks)
+        return replace(reply, provider_data=None, native=False)
 
 
 def describe_tools(tools: Definitions) -> str:

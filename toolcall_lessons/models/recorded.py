@@ -1,4 +1,4 @@
-"""Replaying what a real model said. docs/recordings.md describes the file."""
+"""Replaying what a real model said. docs/models.md describes the file."""
 
 import datetime
 import json

@@ -7,9 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-
-class ConfigError(ValueError):
-    """A mistake in what the user wrote. The message says where it is."""
+from ..jsonfiles import ConfigError
 
 
 def load_object(module: str, name: str, folder: Path) -> Any:

@@ -144,4 +144,8 @@ def _is_redefinition(old: Callable[..., Any], new: Callable[..., Any]) -> bool:
     """Running a notebook cell again defines the same function again, which is no clash."""
     name = getattr(old, "__qualname__", "<lambda>")
     same_name = name == getattr(new, "__qualname__", None) and not name.endswith("<lambda>")
-    return old is new or (same_name and old.__module__ == new.__module__)
+    if not (same_name and old.__module__ == new.__module__):
+        return old == new
+    # Two closures, or the methods of two objects, share their code. A cell's is compiled afresh.
+    old, new = inspect.unwrap(old), inspect.unwrap(new)
+    return old == new or getattr(old, "__code__", None) is not getattr(new, "__code__", None)

@@ -161,7 +161,31 @@ def _written(question: Question, notebook: NotebookNode, assignment: Assignment)
                 break
             parts[index] = source.replace(BLANK, "").strip()
     text = "\n\n".join(filter(None, (parts[index] for index in sorted(parts))))
-    return text if text or headed or by_id else None
+    return text or _stray_prose(notebook, assignment) or ("" if headed or by_id else None)
+
+
+def _stray_prose(notebook: NotebookNode, assignment: Assignment) -> str:
+    """Words typed elsewhere, as in the question's own cell. They may be the missing answer."""
+    stray = [
+        cell.source.strip()
+        for cell in notebook.cells
+        if digest(cell.source.strip()) not in assignment.prose
+        and not _heading(cell.source)
+        and (cell.cell_type != "code" or _is_only_words(cell.source))
+    ]
+    text = "\n\n".join(filter(None, stray))
+    return text and f"(The answer's own cell is blank. This was found elsewhere.)\n\n{text}"
+
+
+def _is_only_words(source: str) -> bool:
+    """Whether a code cell holds nothing but comments, strings, or a sentence that is not Python."""
+    try:
+        statements = Code(source).statements
+    except SyntaxError:
+        return not re.search(r"(?m)^\s*(def|class|import) ", source)
+    return not any(each.binds or each.uses - {"print"} for each in statements) and not (
+        source.lstrip().startswith(("%", "!"))
+    )
 
 
 def _heading(source: str) -> str:

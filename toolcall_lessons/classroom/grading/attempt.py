@@ -1,9 +1,12 @@
 """Grading one student's cells. Whatever stops a kernel is left out, and the rest is run again."""
 
+import re
+
 from ..assignment import Exercise
 from ..notebooks import CourseError
 from .job import Job
 from .records import CheckRun, ExerciseResult, Result
+from .sandbox import data_hint
 from .under_nbval import Step, run_steps
 
 MAX_STOPPED_CELLS = 10
@@ -39,13 +42,14 @@ def grade_work(job: Job) -> Result:
         steps = [set_up, *runnable, *checks]
         run_steps(steps, job.limits, go_on)
         if problem := set_up.stopped or set_up.error:
-            raise CourseError(f"The master's own code fails before any answer is run: {problem}")
+            reason = f"The master's own code fails before any answer is run: {problem}"
+            raise CourseError(reason + data_hint(reason))
         work.timed_out = work.timed_out or any(map(_timed_out, steps))
         if work.timed_out and not job.alone:
             return work
 
     for cell, step in cells:
-        cell.error = f"Stopped, because {step.stopped}." if step.stopped else step.error
+        cell.error = _why_unfinished(step)
     for exercise, first, second in zip(assignment.exercises, visible, whole, strict=True):
         run = _verdict(first if first.stopped else second)
         solution = job.baseline.get(exercise.id, run)
@@ -63,6 +67,15 @@ def _check(exercise: Exercise, script: str, job: Job) -> Step:
     solution = job.baseline.get(exercise.id)
     seconds = job.limits.seconds + WAITING_CASES + 5 * solution.seconds if solution else 600
     return Step(f"await __grader__.check({exercise.id!r}, {script!r}, {exercise.answers})", seconds)
+
+
+def _why_unfinished(step: Step) -> str:
+    if step.stopped:
+        return f"Stopped, because {step.stopped}. The whole cell was left out."
+    if step.error != "NotImplementedError":
+        return step.error
+    more_follows = re.search(r"(?m)^raise NotImplementedError.*\n\s*[^#\s]", step.source)
+    return "It stops at a leftover `raise NotImplementedError`." if more_follows else ""
 
 
 def _timed_out(step: Step) -> bool:

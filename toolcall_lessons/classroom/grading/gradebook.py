@@ -12,6 +12,8 @@ from .records import FORMAT_VERSION, Result
 from .submissions import Submission
 from .tables import as_text, read_table, show_number, write_table
 
+MAX_CELLS_NAMED = 5
+
 
 @dataclass
 class Grade:
@@ -42,9 +44,12 @@ class Grade:
         result = self.result
         parts = [result.refusal] if result.refusal else []
         parts += [why if what == TOTAL else f"{what}: {why}" for what, why in self.awaited]
+        lost_points = any(each.share < 1 for each in result.exercises.values())
         parts += [
-            f"Cell {c.number}: {c.error}" for c in result.cells if c.error.startswith("Stopped")
-        ]
+            f"Cell {cell.number}: {cell.error}"
+            for cell in result.cells
+            if cell.error and (lost_points or cell.error.startswith("Stopped"))
+        ][:MAX_CELLS_NAMED]
         parts += [
             f"{id}: {r.whole.problem}" for id, r in result.exercises.items() if r.whole.problem
         ]

@@ -5,7 +5,9 @@ So a student's `json = 3` or `sum = 0` cannot break a check.
 """
 
 import ast
+import builtins
 import dataclasses
+import importlib
 import inspect
 import json
 import os
@@ -30,6 +32,7 @@ class Session:
         self.theirs: dict[str, Any] = shell.user_ns
         self.ours: dict[str, Any] = {"__name__": "__main__", "display": lambda *_, **__: None}
         self.answers: dict[str, Any] = {}
+        self.code_then: dict[str, dict[str, Any]] = {}  # what each answer could call when written
         self.done: set[str] = set()
         self.names: list[str] = []
         self.reports: list[checks.Report] = []
@@ -41,6 +44,8 @@ class Session:
         shell.ast_node_interactivity = "none"
         shell.display_pub.publish = lambda *_, **__: None
         shell.showtraceback = shell.showsyntaxerror = self._show_error
+        shell._last_traceback = None  # without it, ipykernel never replies if set_up fails
+        sys.path.append(self.folder)  # for a module that the student writes with %%writefile
         self.theirs["exit"] = self.theirs["quit"] = sys.exit  # IPython's would end a later cell
         shell.events.register("post_run_cell", self._after_cell)
         self._after_cell()
@@ -56,6 +61,13 @@ class Session:
         threads, start = set(threading.enumerate()), time.monotonic()
         self.reports.clear()
         os.chdir(self.folder)
+        covered = {
+            name: code
+            for answer in needs
+            for name, code in self.code_then.get(answer, {}).items()
+            if name in self.theirs and not _is_code(self.theirs[name])
+        }
+        self.theirs.update(covered)  # a later scratch cell's `list = [1, 2]` spoils no answer
         try:
             if missing := [name for name in needs if name not in self.answers]:
                 raise NameError(f"{missing[0]} is not defined")
@@ -98,8 +110,13 @@ class Session:
     def _after_cell(self, result: object = None) -> None:
         for name in set(self.names) & self.theirs.keys():
             # Importing the package's version afterwards, to compare, does not replace an answer.
-            if name not in self.answers or not is_from_package(self.theirs[name]):
-                self.answers[name] = self.theirs[name]
+            value = self.theirs[name]
+            if name in self.answers and (value is self.answers[name] or is_from_package(value)):
+                continue
+            self.answers[name] = value
+            visible = vars(builtins) | self.theirs
+            self.code_then[name] = {key: each for key, each in visible.items() if _is_code(each)}
+        importlib.invalidate_caches()
         sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8", errors="replace")  # noqa: SIM115
         sys.setrecursionlimit(self.depth)
         random.seed(0)
@@ -112,6 +129,10 @@ class Session:
 
     def _send(self, kind: str, content: dict[str, Any]) -> None:
         self.shell.kernel.send_response(self.shell.kernel.iopub_socket, kind, content)
+
+
+def _is_code(value: object) -> bool:
+    return callable(value) or inspect.ismodule(value)
 
 
 def _sendable(text: str) -> str:
@@ -129,5 +150,5 @@ def main() -> None:
         resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_FILE_BYTES, MAX_FILE_BYTES))
     app = IPKernelApp.instance(outstream_class=None)
     app.initialize([*sys.argv[1:], "--HistoryManager.enabled=False"])
-    vars(sys.modules["builtins"])["__grader__"] = Session(app.shell)
+    vars(builtins)["__grader__"] = Session(app.shell)
     app.start()

@@ -1,10 +1,12 @@
 """marks.csv: the instructor's own marks and overrides. Once it holds one, it is only ever read."""
 
+import json
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..notebooks import CourseError
+from ..notebooks import CourseError, digest, write_whole
+from .records import FORMAT_VERSION, Result
 from .tables import as_text, read_number, read_table, same_id, write_table
 
 COLUMNS = ("student", "exercise", "points", "reason")
@@ -73,3 +75,31 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
         row += [""] * len(header)
         rows.append((line, [row[header.index(name)] for name in COLUMNS]))
     return rows
+
+
+def outdated_marks(
+    path: Path, marks: Marks, before: dict[str, Result], now: dict[str, Result]
+) -> list[tuple[str, str]]:
+    """The marks whose work has changed since they were given. `path` remembers that work."""
+    try:
+        known = dict(json.loads(path.read_bytes())["marked"])
+    except (OSError, ValueError, KeyError, TypeError):
+        known = {}
+    marked, outdated = {}, []
+    for student, theirs in marks.items():
+        for what, mark in theirs.items():
+            key = digest(student, what, repr(mark))  # to edit a mark is to give it anew
+            seen = _work_behind(what, before[student]) if student in before else ""
+            current = _work_behind(what, now[student]) if student in now else ""
+            marked[key] = known.get(key) or seen or current
+            if current and current != marked[key]:
+                outdated.append((student, what))
+    write_whole(path, json.dumps({"version": FORMAT_VERSION, "marked": marked}).encode())
+    return outdated
+
+
+def _work_behind(what: str, result: Result) -> str:
+    if what in result.written:
+        return digest(repr(result.written[what]))
+    written = result.written.values() if what == TOTAL else ()
+    return digest(*(cell.source for cell in result.cells), *map(repr, written))

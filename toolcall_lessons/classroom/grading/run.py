@@ -10,7 +10,7 @@ from ..notebooks import CourseError
 from .archives import list_files
 from .batch import Batch
 from .gradebook import Grade, log_changes, make_grade, read_scores, write_grades
-from .marks import TOTAL, offer_rows, read_marks
+from .marks import TOTAL, offer_rows, outdated_marks, read_marks
 from .pages import write_pages
 from .records import Limits, Result
 from .sheets import fill_sheet, read_sheet
@@ -55,18 +55,17 @@ class Grading:
         self.batch = Batch(notebook, str(master), self.assignment, limits, out / ".results")
 
     def run(self, at_once: int, on_done: Callable[[Submission], object] = id) -> Outcome:
-        marked = [each for each in self.chosen if each.student in self.marks]
-        earlier = [self._result(each).key.split()[-1:] for each in marked]
+        before = self._marked_work()
         ran = self.batch.grade(self.chosen, at_once, self.afresh, on_done)
         grades = [
             make_grade(each, self._result(each), self.marks.get(each.student, {}), self.assignment)
             for each in self.everyone
         ]
-        notes = [
-            f"{each.student} has handed in something new. Look again at their rows in marks.csv."
-            for each, key in zip(marked, earlier, strict=True)
-            if key and key != self._result(each).key.split()[-1:]
-        ]
+        by_name, notes = {each.student: each for each in grades}, []
+        memory = self.out / ".marked.json"
+        for student, what in outdated_marks(memory, self.marks, before, self._marked_work()):
+            why = "The work has changed since your mark. Edit the mark or its reason to confirm it."
+            by_name[student].awaited.append((what, why))
         write_grades(self.out / "grades.csv", grades, self.assignment)
         write_pages(self.out, grades, self.assignment)
         awaited = [(each.student, what) for each in grades for what, _ in each.awaited]
@@ -75,9 +74,12 @@ class Grading:
         if self.sheet:
             path = self.out / f"upload_to_{self.sheet.lms.lower()}.csv"
             notes += fill_sheet(self.sheet, grades, sum(self.assignment.points.values()), path)
-            notes.append(f"Upload {path} to {self.sheet.lms}.")
         changes = log_changes(grades, self.scores_path, self.out / "changes.csv")
         return Outcome(grades, ran, changes, notes)
+
+    def _marked_work(self) -> dict[str, Result]:
+        marked = (each for each in self.everyone if each.student in self.marks)
+        return {each.student: result for each in marked if (result := self.batch.stored(each))}
 
     def _find(self, name: str) -> Submission:
         for each in self.everyone:

@@ -85,6 +85,10 @@ def copy_data(paths: tuple[str, ...], folder: Path) -> None:
             shutil.copy(path, folder)
 
 
+def data_hint(error: str) -> str:
+    return "\nName the files that it reads with --data." if "FileNotFoundError" in error else ""
+
+
 @functools.cache
 def sandbox_works() -> bool:
     if not shutil.which("bwrap"):

@@ -61,7 +61,7 @@ def _canvas(table: list[list[str]], wanted: str | None, titles: list[str]) -> Sh
     ids = {n: row[id_column] for n, row in enumerate(table) if n and row[id_column].strip()}
     possible = next((row for row in table if row[0].strip() == "Points Possible"), None)
     columns = [n for n, name in enumerate(header) if not _CANVAS_FIXED.fullmatch(name)]
-    column = _choose(header, columns, wanted, titles)
+    column = _choose(header, columns, wanted, titles, [table[n] for n in ids])
     return Sheet(
         "Canvas", table, ids, id_column, column, read_number(possible[column]) if possible else None
     )
@@ -75,7 +75,7 @@ def _blackboard(table: list[list[str]], wanted: str | None, titles: list[str]) -
         return None
     columns = numbered or [n for n in range(len(header)) if n != id_column]
     columns = [n for n in columns if not _BLACKBOARD_FIXED.fullmatch(header[n])]
-    column = _choose(header, columns, wanted, titles)
+    column = _choose(header, columns, wanted, titles, table[1:])
     points = re.search(r"\[[^\]\d]*([\d.,]+)[^\]]*\] *\|\d+$", header[column])
     ids = {n: row[id_column] for n, row in enumerate(table) if n}
     return Sheet(
@@ -104,14 +104,22 @@ def _moodle(table: list[list[str]], wanted: str | None, titles: list[str]) -> Sh
     columns = (
         named or [n for n in constants if n + 1 not in constants] or list(range(1, len(header)))
     )
-    column = _choose(header, columns, wanted, [])
+    column = _choose(header, columns, wanted, [], [])
     comments = next(
         (n for n in range(len(header) - 1, column, -1) if _COMMENTS.search(header[n])), None
     )
     return Sheet("Moodle", table, ids, 0, column, constants.get(column), comments)
 
 
-def _choose(header: list[str], columns: list[int], wanted: str | None, titles: list[str]) -> int:
+def _choose(
+    header: list[str],
+    columns: list[int],
+    wanted: str | None,
+    titles: list[str],
+    rows: list[list[str]],
+) -> int:
+    """A column of another name is taken only if `rows` have no grades in it yet."""
+
     def plain(name: str) -> str:
         return re.sub(r"[\W_]", "", re.sub(r"\(\d+\)$|(\[[^\]]*\] *)?\|\d+$", "", name)).casefold()
 
@@ -121,7 +129,9 @@ def _choose(header: list[str], columns: list[int], wanted: str | None, titles: l
             n for n, name in enumerate(header) if plain(name) == plain(wanted)
         ]
     else:
-        found = [n for n in columns if plain(header[n]) in map(plain, titles)] or columns
+        found = [n for n in columns if plain(header[n]) in map(plain, titles)]
+        if not found and all(read_number(row[n]) is None for row in rows for n in columns):
+            found = columns
     if len(found) != 1:
         choices = "; ".join(header[n] for n in columns) or "none, so create the assignment first"
         raise CourseError(f"say with --column where the grades go. The choices: {choices}.")
@@ -136,6 +146,7 @@ def fill_sheet(sheet: Sheet, grades: list[Grade], maximum: float, path: Path) ->
     exact = {id.strip(): row for row, id in sheet.ids.items()}
     uses = Counter(map(same_id, sheet.ids.values()))
     loose = {same_id(id): row for row, id in sheet.ids.items() if uses[same_id(id)] == 1}
+    filled = 0
     taken = {exact.get(each.submission.lms_id or each.student) for each in grades}
     for grade in grades:
         id = grade.submission.lms_id or grade.student
@@ -150,7 +161,14 @@ def fill_sheet(sheet: Sheet, grades: list[Grade], maximum: float, path: Path) ->
             row[sheet.id_column] = id  # Excel drops leading zeros
         if grade.status != "graded" or grade.score is None:
             continue
-        row[sheet.column] = show_number(grade.score * scale)
+        old, new = row[sheet.column].strip(), show_number(grade.score * scale)
+        if old.upper() in ("EX", "EXCUSED", "EXEMPT"):
+            notes.append(f"{grade.student} is excused in the sheet, and stays so.")
+            continue
+        if read_number(old) not in (None, read_number(new)):
+            notes.append(f"{grade.student} had {old} in the sheet, and now has {new}.")
+        row[sheet.column] = new
+        filled += 1
         if sheet.comments is not None and not row[sheet.comments].strip():
             parts = (f"{id} {show_number(score) or '-'}" for id, score in grade.scores.items())
             row[sheet.comments] = html.escape("Points: " + ", ".join(parts))
@@ -162,4 +180,10 @@ def fill_sheet(sheet: Sheet, grades: list[Grade], maximum: float, path: Path) ->
         for row in rows[1:]:
             row[:] = [c.replace(",", ".") if re.fullmatch(r"\d+,\d\d?", c) else c for c in row]
     write_table(path, rows)
-    return notes
+    if not filled:
+        return [*notes, "No grade went into the sheet, so there is nothing to upload yet."]
+    column = rows[0][sheet.column]
+    return [
+        *notes,
+        f"{filled} grade(s) are in the column {column!r}. Upload {path} to {sheet.lms}.",
+    ]

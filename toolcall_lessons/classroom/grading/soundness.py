@@ -13,7 +13,7 @@ from ..notebooks import CourseError, has_tag, read_notebook
 from .answers import find_answers
 from .job import Baseline, Job
 from .records import CheckRun, Limits
-from .sandbox import copy_data
+from .sandbox import copy_data, data_hint
 from .workers import Workers
 
 MASTER_SECONDS = 300
@@ -36,6 +36,7 @@ def prove_sound(path: Path, data: tuple[str, ...] = ()) -> tuple[Assignment, Bas
         if (error := first_error(cell)) and not has_tag(cell, "raises-exception"):
             raise CourseError(
                 f"{path} is not sound: cell {number} fails.\n{error.ename}: {error.evalue}"
+                + data_hint(error.ename)
             )
         printed = "".join(each.get("text", "") for each in cell.get("outputs", ()))
         if has_tag(cell, "mistake") and cell.cell_type == "code" and "Rejected" not in printed:
@@ -66,7 +67,7 @@ def find_baseline(
     for id, result in solution.exercises.items():
         if result.share < 1:
             reason = f"the solution of {id} does not earn full marks. {_why(result.whole)}{errors}"
-            raise CourseError(f"{name} is not sound: {reason}")
+            raise CourseError(f"{name} is not sound: {reason}{data_hint(reason)}")
         if starter.exercises[id].share > 0:
             case = starter.exercises[id].whole.passed[0]
             raise CourseError(f"{name} is not sound: the starter of {id} passes the case {case!r}.")

@@ -12,7 +12,7 @@ from .archives import File
 _MOODLE = re.compile(r"(?:.*/)?(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_.*")
 _BLACKBOARD = re.compile(r"(?P<id>.+)_attempt_(?P<attempt>\d{4}(?:-\d\d){5})(?:_.*|\.txt)")
 _CANVAS = re.compile(
-    r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>\d+)_"
+    r"(?P<name>.*?)(?P<late>(?:^|_)(?:LATE|late))?(?:^|_)(?P<id>\d+)_"
     r"(?:(?P<attempt>\d+)_.+|text\.html|link\.html)"
 )
 
@@ -90,6 +90,8 @@ def _blackboard(files: list[File]) -> Claims:
 
 def _canvas(files: list[File]) -> Claims:
     matches = {file: match for file in files if (match := _CANVAS.fullmatch(file.path.name))}
+    if all(file.path.name[0].isdigit() for file in matches):
+        return {}  # Canvas leaves out a name that has no Latin letters, but so may a plain class
     attachments = [match["attempt"] for match in matches.values() if match["attempt"]]
     if len(attachments) > 1 and len(set(attachments)) == 1:
         return {}  # names such as hw_2026_01_ada are not Canvas's, which numbers every file
