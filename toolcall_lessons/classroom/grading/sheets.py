@@ -142,7 +142,9 @@ def fill_sheet(sheet: Sheet, grades: list[Grade], maximum: float, path: Path) ->
     """Write the sheet as the LMS exports it, with the final grades. Return what to tell the user."""
     rows = [list(row) for row in sheet.rows]
     scale = sheet.maximum / maximum if sheet.maximum and maximum else 1
-    notes = [f"Scores were scaled from {maximum:g} to {sheet.maximum:g} points."] * (scale != 1)
+    notes = (
+        [] if scale == 1 else [f"Scores were scaled from {maximum:g} to {sheet.maximum:g} points."]
+    )
     exact = {id.strip(): row for row, id in sheet.ids.items()}
     uses = Counter(map(same_id, sheet.ids.values()))
     loose = {same_id(id): row for row, id in sheet.ids.items() if uses[same_id(id)] == 1}
