@@ -118,6 +118,7 @@ def test_ask_can_use_the_mcp_projects_own_time_server(provider):
     calls += [("server1_get_current_time", '{"timezone": "Nowhere"}')]
     provider.script = [Turn("", calls), Turn("Nine.")]
     arguments = ["ask", "When?", "--model=openai:m", f'--mcp="{program}" --local-timezone=UTC']
+    arguments += [f"--allow={name}" for name, _ in calls]
     assert "Answer: Nine." in CliRunner().invoke(commands, arguments).output
     good, bad = (each["content"] for each in provider.requests[1]["messages"][-2:])
     assert "T09:00:00+08:00" in good and bad.startswith("Error: MCPToolError")

@@ -32,12 +32,15 @@ class ToolResult:
     """What came of a call: `ToolResult(call, value=4)` or `ToolResult(call, error="No such city.")`.
 
     `error` is for the model to read. `exception` is what the tool raised, for your own code.
+    Policies note how many `attempts` they made, and whether the result was `cached`.
     """
 
     call: ToolCall
     value: Any = None
     error: str | None = None
     exception: BaseException | None = field(default=None, compare=False)
+    attempts: int = field(default=1, compare=False)
+    cached: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.error, str | None):
@@ -117,7 +120,7 @@ JSON_TYPES = {
 def parameters_by_name(tools: Tools | None) -> dict[str, Schema]:
     """Each tool's parameters as JSON Schema, from a registry or from a list of definitions."""
     schemas = {}
-    for tool in tools or ():
+    for tool in map(unwrapped, tools or ()):
         if isinstance(tool, Mapping) and "name" in tool:
             schemas[tool["name"]] = as_json_schema(tool.get("parameters") or {})
         elif hasattr(tool, "parameters"):
@@ -125,6 +128,12 @@ def parameters_by_name(tools: Tools | None) -> dict[str, Schema]:
         else:
             raise TypeError(f'A tool needs a "name" and "parameters", but one is {tool!r}.')
     return schemas
+
+
+def unwrapped(tool: Any) -> Any:
+    """The definition inside OpenAI's `{"type": "function", "function": ...}`, or else the tool."""
+    is_wrapped = isinstance(tool, Mapping) and "name" not in tool and "function" in tool
+    return tool["function"] if is_wrapped else tool
 
 
 def as_json_schema(parameters: Mapping[str, Any]) -> Schema:

@@ -4,8 +4,10 @@ import codecs
 import csv
 import io
 import re
+from collections import Counter
 
-DELIMITERS = ",;\t"
+DELIMITERS = "\t;,"  # in a tie the rarer one wins, since commas are in numbers and titles too
+_STATED = re.compile(r"sep=(.)\r?\n")  # Excel's own way to name the delimiter
 
 
 def decode(data: bytes) -> str:
@@ -28,27 +30,37 @@ def is_gbk(data: bytes) -> bool:
         data.decode("gb18030")
     except UnicodeDecodeError:
         return False
+    # So are two small accented letters inside a word, as in Größe, though only as a rare character.
+    data = re.sub(rb"(?<=[A-Za-z])[\xdf-\xff]{2}(?![\x80-\xff])", b"\xe9e", data)
     second_bytes = re.findall(rb"[\x81-\xfe](.)", data, re.DOTALL)
     return 2 * sum(byte >= b"\x80" for byte in second_bytes) >= len(second_bytes) > 0
 
 
-def read_rows(text: str) -> list[list[str]]:
+def read_rows(text: str, strict: bool = False) -> list[list[str]]:
     """The rows of a table with commas, semicolons or tabs. Raises `csv.Error`.
 
     >>> read_rows("name;mark\\nAda;9,5")
     [['name', 'mark'], ['Ada', '9,5']]
     """
-    if stated := re.match(r"sep=(.)\r?\n", text):  # Excel's own way to name the delimiter
-        return [[], *_split(text[stated.end() :], stated[1])]
-
-    def fit(delimiter: str) -> tuple[int, int]:
-        """How many rows are as wide as the header would be, and how wide that is."""
-        widths = [len(row) for row in _split(text[:50_000], delimiter)]
-        header = next((width for width in widths if width > 1), 0)
-        return (widths.count(header), header) if header else (0, 0)
-
-    return _split(text, max(DELIMITERS, key=fit))
+    return _split(
+        _STATED.sub("\n", text, count=1) if _STATED.match(text) else text,
+        find_delimiter(text),
+        strict,
+    )
 
 
-def _split(text: str, delimiter: str) -> list[list[str]]:
-    return list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
+def find_delimiter(text: str) -> str:
+    if stated := _STATED.match(text):
+        return stated[1]
+
+    def fit(delimiter: str) -> int:
+        """How many rows have the commonest width."""
+        widths = Counter(len(row) for row in _split(text[:50_000], delimiter) if len(row) > 1)
+        return max(widths.values(), default=0)
+
+    return max(DELIMITERS, key=fit)
+
+
+def _split(text: str, delimiter: str, strict: bool = False) -> list[list[str]]:
+    lines = io.StringIO(text, newline="")
+    return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=strict, strict=strict))

@@ -28,7 +28,7 @@ def serialize_tool_result(
         raise ValueError(f"max_chars must be at least 1, not {max_chars}.")
     try:
         text = (
-            _as_text(_plain(result.value, serializers or {}))
+            _as_text(to_plain(result.value, serializers or {}))
             if result.ok
             else f"Error: {result.error}"
         )
@@ -39,7 +39,7 @@ def serialize_tool_result(
     return text.encode("utf-8", "replace").decode("utf-8")  # no provider accepts half an emoji
 
 
-def _plain(value: Any, serializers: Serializers) -> Any:
+def to_plain(value: Any, serializers: Serializers) -> Any:
     for kind in type(value).__mro__:
         if kind in serializers:
             value = serializers[kind](value)
@@ -53,11 +53,11 @@ def _plain(value: Any, serializers: Serializers) -> Any:
     elif callable(getattr(value, "model_dump", None)):
         value = value.model_dump()
     if isinstance(value, Mapping):
-        return {str(key): _plain(item, serializers) for key, item in value.items()}
+        return {str(key): to_plain(item, serializers) for key, item in value.items()}
     if isinstance(value, set | frozenset):
         value = sorted(value, key=repr)
     if isinstance(value, list | tuple):
-        return [_plain(item, serializers) for item in value]
+        return [to_plain(item, serializers) for item in value]
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
     return f"<{len(value)} bytes>" if isinstance(value, bytes | bytearray) else str(value)

@@ -19,6 +19,7 @@ from .lab import lab
 from .new import new
 from .record import record
 from .serve import serve
+from .tools import tools
 
 
 class _Commands(click.Group):
@@ -30,7 +31,8 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[init, lab, check, new, handout, grade, gradescope, ask, serve, record]
+    cls=_Commands,
+    commands=[init, lab, check, new, handout, grade, gradescope, ask, tools, serve, record],
 )
 @click.version_option(package_name="toolcall-lessons")
 def commands() -> None:

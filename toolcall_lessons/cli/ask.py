@@ -2,15 +2,25 @@ import contextlib
 import json
 import os
 import shlex
+import sys
+from collections.abc import Collection
+from pathlib import Path
 
 import click
 
 from ..agents import AgentLoop
-from ..messages import Message
+from ..execution.permissions import ROLES, ToolSecurityPolicy
+from ..messages import Message, ToolCall
 from ..models import live_model
 from ..models.choice import LIVE_VARIABLE
-from ..toolbox import calculator, get_current_time
 from ..tools import ToolRegistry
+from . import options
+
+_DEFAULT_TOOLS = {
+    "tools": dict.fromkeys(
+        ("calculator", "get_current_time"), {"module": "toolcall_lessons.toolbox"}
+    )
+}
 
 
 @click.command()
@@ -25,6 +35,20 @@ from ..tools import ToolRegistry
     "--max-steps", default=10, type=click.IntRange(1), help="Replies allowed (default: 10)."
 )
 @click.option("--max-tokens", type=click.IntRange(1), help="Tokens allowed in one reply.")
+@click.option(
+    "--tools-config",
+    "--tools_config",
+    type=options.existing_file,
+    help="A YAML file of tools to use instead.",
+)
+@click.option("--toolset", help="One of its toolsets. Default: all its tools.")
+@click.option(
+    "--role",
+    default="admin",
+    type=click.Choice(list(ROLES)),
+    help="guest: safe tools only. user: moderate ones too. admin (default): dangerous ones, if you confirm.",
+)
+@click.option("--allow", multiple=True, help="A dangerous tool that may run without confirmation.")
 @click.option("--stream", is_flag=True, help="Show the model's text as it arrives.")
 def ask(
     question: str,
@@ -32,19 +56,32 @@ def ask(
     servers: tuple[str, ...],
     max_steps: int,
     max_tokens: int | None,
+    tools_config: Path | None,
+    toolset: str | None,
+    role: str,
+    allow: tuple[str, ...],
     stream: bool,
 ) -> None:
     """Put QUESTION to an agent on a live model, with a calculator and a clock, and show each step."""
-    live, tools = live_model(model, max_tokens), ToolRegistry()
-    for function in (calculator, get_current_time):
-        tools.register(function, idempotent=True)
+    from ..toolbox import Toolset
+
+    live, loaded = live_model(model, max_tokens), Toolset(tools_config or _DEFAULT_TOOLS, toolset)
+    policy = ToolSecurityPolicy(
+        loaded.risks, confirm=lambda call: call.name in allow or _confirm(call)
+    )
+    tools, execute = loaded.tools, loaded.executor(policy=policy, role=role)
     with contextlib.ExitStack() as stack:
         for number, server in enumerate(servers, start=1):
-            _add_server(server, f"server{number}_", tools, stack)
+            _add_server(server, f"server{number}_", tools, policy.risks, stack)
         on_chunk = (lambda text: click.secho(_safe(text), nl=False, dim=True)) if stream else None
-        run = AgentLoop(live, tools, max_steps, on_message=_Steps(stream), on_chunk=on_chunk).run(
-            question
-        )
+        run = AgentLoop(
+            live,
+            tools,
+            max_steps,
+            run_calls=lambda calls: list(map(execute, calls)),
+            on_message=_Steps(stream),
+            on_chunk=on_chunk,
+        ).run(question)
     if run.answer is None:
         said = next(each.content for each in reversed(run.messages) if each.role == "assistant")
         last = f" The model last said: {_safe(said)}" if said else ""
@@ -52,7 +89,24 @@ def ask(
     click.echo(f"Answer: {_safe(run.answer)}")
 
 
-def _add_server(server: str, prefix: str, tools: ToolRegistry, stack: contextlib.ExitStack) -> None:
+def _confirm(call: ToolCall) -> bool:
+    if not sys.stdin.isatty():
+        click.echo(
+            _safe(f"  There is no terminal to confirm this. Use --allow {call.name}."), err=True
+        )
+        return False
+    arguments = json.dumps(call.arguments, ensure_ascii=False)
+    return click.confirm(_safe(f"  Run {call.name} {arguments}?"), default=False, err=True)
+
+
+def _add_server(
+    server: str,
+    prefix: str,
+    tools: ToolRegistry,
+    rated: Collection[str],
+    stack: contextlib.ExitStack,
+) -> None:
+    """A server's tool must not take over a name, or the rating that goes with one."""
     from ..mcp import MCPConnection, MCPToolError
 
     try:
@@ -60,7 +114,9 @@ def _add_server(server: str, prefix: str, tools: ToolRegistry, stack: contextlib
         connection = stack.enter_context(
             MCPConnection(server if server.startswith("http") else words)
         )
-        clash = any(each["name"] in tools for each in connection.list_tools())
+        clash = any(
+            each["name"] in {*(t.name for t in tools), *rated} for each in connection.list_tools()
+        )
         connection.add_to(tools, prefix if clash else "")
     except (OSError, ValueError, MCPToolError) as error:
         raise click.ClickException(_safe(f"--mcp {server}: {error}")) from None

@@ -1,17 +1,33 @@
 """Policies around "run this call". None applies unless you ask for it."""
 
+from .cache import CachedToolExecutor
 from .dependencies import plan_waves, resolve_parameter_dependencies
+from .follow_ups import FollowUp, recursive_tool_executor
+from .log import ToolLogger, with_logging
 from .parallel import ParallelToolScheduler
+from .permissions import RiskLevel, ToolSecurityPolicy, with_permissions
 from .retry import call_tool_with_retry, is_retryable, with_retry
+from .statistics import tool_statistics
+from .store import ResultStore
 from .timeout import ToolTimeoutError, with_timeout
 
 __all__ = [
+    "CachedToolExecutor",
+    "FollowUp",
     "ParallelToolScheduler",
+    "ResultStore",
+    "RiskLevel",
+    "ToolLogger",
+    "ToolSecurityPolicy",
     "ToolTimeoutError",
     "call_tool_with_retry",
     "is_retryable",
     "plan_waves",
+    "recursive_tool_executor",
     "resolve_parameter_dependencies",
+    "tool_statistics",
+    "with_logging",
+    "with_permissions",
     "with_retry",
     "with_timeout",
 ]

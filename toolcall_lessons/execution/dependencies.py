@@ -3,7 +3,7 @@
 import copy
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..messages import ToolCall, ToolResult
@@ -61,11 +61,11 @@ def order_by_need(calls: Sequence[ToolCall]) -> tuple[list[list[int]], dict[int,
     places: dict[str, list[int]] = {}
     for index, call in enumerate(calls):
         places.setdefault(call.id, []).append(index)
-    waiting = [set(_needs(call.arguments, places)) for call in calls]
+    waiting = [set(needs(call.arguments, places)) for call in calls]
     needed_by: dict[str, list[int]] = {}
     refused = {}
-    for index, needs in enumerate(waiting):
-        for need in sorted(needs):
+    for index, needed in enumerate(waiting):
+        for need in sorted(needed):
             if len(places.get(need, ())) == 1:
                 needed_by.setdefault(need, []).append(index)
             else:
@@ -73,7 +73,7 @@ def order_by_need(calls: Sequence[ToolCall]) -> tuple[list[list[int]], dict[int,
                 refused[index] = f"{calls[index].name} needs {need!r}, but {how_many} that id."
 
     waves = []
-    wave = [index for index, needs in enumerate(waiting) if not needs]
+    wave = [index for index, needed in enumerate(waiting) if not needed]
     while wave:
         waves.append(wave)
         wave = []
@@ -83,24 +83,24 @@ def order_by_need(calls: Sequence[ToolCall]) -> tuple[list[list[int]], dict[int,
                 if not waiting[index]:
                     wave.append(index)
         wave.sort()
-    for index, needs in enumerate(waiting):
-        if needs:
+    for index, needed in enumerate(waiting):
+        if needed:
             reason = "which is in a cycle or cannot run"
-            refused.setdefault(index, f"{calls[index].id!r} waits for {min(needs)!r}, {reason}.")
+            refused.setdefault(index, f"{calls[index].id!r} waits for {min(needed)!r}, {reason}.")
     return waves, refused
 
 
-def _is_reference(match: re.Match[str], ids: Mapping[str, Any]) -> bool:
+def _is_reference(match: re.Match[str], ids: Container[str]) -> bool:
     """`{{user.name}}` in a web page that the model is writing is not meant for us."""
     return match[1] in ids or re.match(r"result\b", match[2]) is not None
 
 
-def _needs(value: Any, ids: Mapping[str, Any]) -> Iterator[str]:
+def needs(value: Any, ids: Container[str]) -> Iterator[str]:
     if isinstance(value, str):
         yield from (match[1] for match in _TEMPLATE.finditer(value) if _is_reference(match, ids))
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _needs(item, ids)
+            yield from needs(item, ids)
 
 
 def _look_up(match: re.Match[str], results: Mapping[str, ToolResult]) -> Any:

@@ -3,6 +3,7 @@
 import random as random_module
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from ..messages import ToolCall, ToolResult
@@ -58,12 +59,12 @@ def call_tool_with_retry(
         raise ValueError("retries, base_delay and max_delay cannot be negative.")
     result = execute(call)
     delay = min(base_delay, max_delay)
-    for _ in range(retries if idempotent else 0):
+    for earlier in range(1, retries + 1 if idempotent else 0):
         if result.ok or not retryable(result.exception):
             break
         sleep(delay * (0.5 + random() / 2))
         delay = min(delay * 2, max_delay)
-        result = execute(call)
+        result = replace(execute(call), attempts=earlier + 1)
     return result
 
 

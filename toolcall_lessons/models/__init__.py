@@ -2,6 +2,7 @@
 
 from .anthropic_messages import AnthropicModel
 from .choice import lesson_model, live_model, recorded_model
+from .encoders import live_embedder, live_recogniser, recorded_embedder, recorded_recogniser
 from .exchanges import recorded_client
 from .exports import export_tools
 from .openai_chat import OpenAIChatModel, accumulate_deltas
@@ -24,8 +25,12 @@ __all__ = [
     "accumulate_deltas",
     "export_tools",
     "lesson_model",
+    "live_embedder",
     "live_model",
+    "live_recogniser",
     "recorded_client",
+    "recorded_embedder",
     "recorded_model",
+    "recorded_recogniser",
     "render_prompt",
 ]

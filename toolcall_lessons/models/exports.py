@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ..messages import Tools, as_json_schema
+from ..messages import Tools, as_json_schema, unwrapped
 from .prompting import describe_tools
 from .strict import strict_schema
 
@@ -32,7 +32,7 @@ def export_tools(tools: Tools, format: str, strict: bool = False) -> Any:
 
 def definitions(tools: Tools) -> list[dict[str, Any]]:
     found = []
-    for tool in tools:
+    for tool in map(unwrapped, tools):
         fields = tool if isinstance(tool, dict) else vars(tool)
         parameters = {"type": "object", "properties": {}}
         parameters |= as_json_schema(fields.get("parameters") or {})

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from ..messages import Message, Reply
+from ..messages import Message, Reply, unwrapped
 from .protocol import Definitions, Model, OnChunk
 
 _INSTRUCTIONS = """\
@@ -46,7 +46,8 @@ class PromptedModel:
 
 
 def describe_tools(tools: Definitions) -> str:
-    return _INSTRUCTIONS.format(tools=json.dumps(list(tools), ensure_ascii=False))
+    shown = [{k: v for k, v in unwrapped(tool).items() if k != "x-returns"} for tool in tools]
+    return _INSTRUCTIONS.format(tools=json.dumps(shown, ensure_ascii=False))
 
 
 def render_prompt(messages: Sequence[Message], tools: Definitions = ()) -> list[dict[str, str]]:

@@ -6,15 +6,21 @@ import operator
 
 from simpleeval import SimpleEval
 
+from .marks import rated
+
 MAX_LENGTH = 500
 MAX_DIGITS = 1000
 
 
+@rated("safe")
 def calculator(expression: str) -> float:
     """Work out an arithmetic expression.
 
     Args:
         expression: For example 2 * (3 + 4).
+
+    Returns:
+        The value, as a number.
     """
     if len(expression) > MAX_LENGTH:
         raise ValueError(f"The expression is longer than {MAX_LENGTH} characters.")

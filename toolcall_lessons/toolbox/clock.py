@@ -3,7 +3,10 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from .marks import rated
 
+
+@rated("safe")
 def get_current_time(timezone: str = "") -> str:
     """Get the current date and time.
 

@@ -3,12 +3,14 @@
 Their docstrings are part of the recorded prompts. After changing one, record again.
 """
 
+import json
 import time
 from pathlib import Path
 from typing import Any
 
 from ..tools import ToolRegistry
 from .arithmetic import calculator
+from .marks import rated
 
 SAMPLE_TIME = "14:05"
 SAMPLE_WEATHER = {
@@ -22,11 +24,15 @@ SAMPLE_WEATHER = {
 CITY_NAMES = {city.lower(): city for city in SAMPLE_WEATHER} | {"北京": "Beijing", "东京": "Tokyo"}
 
 
+@rated("safe")
 def get_weather(city: str) -> dict[str, Any]:
     """Get today's weather in a city.
 
     Args:
         city: The city's name.
+
+    Returns:
+        The temperature in Celsius and the sky, from sample data.
     """
     if (known := CITY_NAMES.get(city.strip().lower())) is None:
         raise LookupError(f"No sample data for {city!r}. Try {', '.join(SAMPLE_WEATHER)}.")
@@ -49,6 +55,16 @@ def sample_tools() -> ToolRegistry:
     for function in (get_weather, get_time, calculator):
         tools.register(function, idempotent=True)
     return tools
+
+
+def sample_catalogue() -> tuple[dict[str, dict[str, Any]], dict[str, str]]:
+    """Twenty tools with a description and keywords, and model-labelled queries with the right tool.
+
+    >>> sample_catalogue()[1]["Wake me at six."]
+    'set_alarm'
+    """
+    catalogue = json.loads((Path(__file__).parent / "data/catalogue.json").read_bytes())
+    return catalogue["tools"], catalogue["queries"]
 
 
 def write_later(path: str, seconds: float) -> str:

@@ -48,7 +48,13 @@ class Signature:
             everything = inspect.signature(lambda **_: None).parameters
             self.problems.append("it has no signature")
         self.takes_extras = any(each.kind is each.VAR_KEYWORD for each in everything.values())
-        self.parameters = {n: each for n, each in everything.items() if each.kind not in _UNNAMED}
+        # What your own code decides, the model neither sees nor sets.
+        self.hidden = {*getattr(function, "keywords", ()), *({"data_root"} & everything.keys())}
+        self.parameters = {
+            name: each
+            for name, each in everything.items()
+            if each.kind not in _UNNAMED and name not in self.hidden
+        }
         for name, parameter in self.parameters.items():
             try:
                 self.adapters[name] = self._adapter(parameter)
@@ -101,6 +107,8 @@ class Signature:
 
     def bind(self, arguments: dict[str, Any]) -> Callable[[], Any]:
         """The function, ready to run: "2031-03-08" has become a `date` where the hint says so."""
+        if forbidden := self.hidden & arguments.keys():
+            raise PermissionError(f"{min(forbidden)!r} is not a parameter that a call may set.")
         values = copy.deepcopy(arguments)  # a tool must not be able to rewrite the transcript
         for name, parameter in self.parameters.items():
             if name in values and name in self.adapters:

@@ -68,6 +68,27 @@ def table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> Html:
     return element("border-collapse:collapse;width:100%", *lines, tag="table")
 
 
+def bar(share: float, colour: str, label: str) -> Html:
+    """A bar that is `share` of the way across, with a label on it."""
+    stop = f"{100 * max(0, min(1, share)):.1f}%"
+    fill = f"linear-gradient(to right,rgba({colour},.5) {stop},rgba({GREY},.1) {stop})"
+    return element(
+        f"background:{fill};min-width:110px;padding:1px 6px;border-radius:3px;font-size:12px", label
+    )
+
+
+def bars(rows: Iterable[tuple[str, float, str, str]]) -> Html:
+    """Named bars, each a name and then what `bar` takes."""
+    return join(
+        element(
+            "display:flex;margin:3px 0",
+            element(f"{MONO}width:140px", name),
+            element("flex:1", bar(share, colour, label)),
+        )
+        for name, share, colour, label in rows
+    )
+
+
 Bar = tuple[float, float, str, str]  # start, end, colour, label
 
 
@@ -78,7 +99,7 @@ def timeline(rows: Iterable[tuple[str, list[Bar]]], total: float, unit: str) -> 
             "display:flex;margin:3px 0", element("width:130px;font-size:12.5px", name), track
         )
 
-    def bar(start: float, end: float, colour: str, label: str) -> Html:
+    def span(start: float, end: float, colour: str, label: str) -> Html:
         place = f"left:{100 * start / total:.2f}%;width:{100 * (end - start) / total:.2f}%;"
         look = f"background:rgba({colour},.55);border-radius:3px;font-size:11px;line-height:20px;"
         return element(
@@ -93,5 +114,7 @@ def timeline(rows: Iterable[tuple[str, list[Bar]]], total: float, unit: str) -> 
         )
         for i in range(5)
     )
-    lanes = [lane(name, (bar(*each) for each in bars), f"rgba({GREY},.1)") for name, bars in rows]
+    lanes = [
+        lane(name, (span(*each) for each in spans), f"rgba({GREY},.1)") for name, spans in rows
+    ]
     return join([*lanes, lane("", ticks, "none")])

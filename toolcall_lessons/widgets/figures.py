@@ -16,7 +16,14 @@ _STAGES = [
 _RETURNS_TO = {  # a later lesson: the stage that it deepens
     8: (1, "find it in\nany dialect"),
     9: (1, "let a server\nfind it"),
-    15: (4, "run it in another\nprogram"),
+    10: (0, "choose what\nit is shown"),
+    11: (4, "touch real\nthings"),
+    12: (3, "check who\nis asking"),
+    13: (5, "keep a log\nand a cache"),
+    14: (7, "arrange the steps in other ways than one loop"),
+    15: (4, "run it\nelsewhere"),
+    16: (0, "measure\nthe model"),
+    17: (7, "every box is your own code"),
 }
 _HERE, _DONE, _AHEAD, _INK = "#1a66d2", "#d5e4fa", "#eeeeee", "#222222"
 
@@ -70,7 +77,10 @@ def course_map(lesson: int) -> Picture:
             arrow((number - 0.62, 0), (number - 0.38, 0))
     axes.plot([6, 6, 0, 0], [-0.4, -0.74, -0.74, -0.6], color="#777777", linewidth=1)
     arrow((0, -0.74), (0, -0.34))
-    box(3, -0.74, "07  tell the model what happened, and go round again", 7)
+    if _RETURNS_TO.get(lesson, (None,))[0] == 7:
+        box(3, -0.74, f"{lesson:02}  {_RETURNS_TO[lesson][1]}", lesson)
+    else:
+        box(3, -0.74, "07  tell the model what happened, and go round again", 7)
     return _picture(figure, f"the path of one call, at lesson {lesson:02}")
 
 
@@ -83,3 +93,14 @@ def plot_timings(sizes: Sequence[int], seconds: Mapping[str, Sequence[float]]) -
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
     return _picture(figure, f"time against size for {' and '.join(seconds)}")
+
+
+def plot_recall(recalls: Mapping[str, Sequence[float]]) -> Picture:
+    """Recall with 1, 2, 3... tools shown, one line a method: `plot_recall({"mine": [0.5, 0.7]})`."""
+    figure = _figure(6, 2.9)
+    axes = figure.add_subplot(xlabel="tools shown", ylabel="recall (%)", ylim=(0, 105))
+    for (label, shares), style in zip(recalls.items(), ("o-", "s--", "^:", "d-."), strict=False):
+        axes.plot(range(1, len(shares) + 1), [100 * each for each in shares], style, label=label)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False, loc="lower right")
+    return _picture(figure, f"recall against tools shown, for {' and '.join(recalls)}")

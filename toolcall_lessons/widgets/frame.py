@@ -15,8 +15,10 @@ DRAW_SECONDS = 5
 class Demo(ipywidgets.VBox):  # type: ignore[misc]
     """`draw` takes no arguments: it reads the controls, and returns the picture."""
 
-    def __init__(self, title: str, controls: list[Any], draw: Callable[[], Html]) -> None:
-        self.title = title
+    def __init__(
+        self, title: str, controls: list[Any], draw: Callable[[], Html], seconds: float = 0
+    ) -> None:
+        self.title, self.seconds = title, seconds or DRAW_SECONDS
         self.controls = [each for row in controls for each in getattr(row, "children", [row])]
         self.view = ipywidgets.HTML()
         self.view.add_class("toolcall-view")
@@ -36,10 +38,10 @@ class Demo(ipywidgets.VBox):  # type: ignore[misc]
     def redraw(self, change: object = None) -> None:
         # JupyterLab hides an exception in a callback, and a learner's function may never return.
         pictures: list[Html] = []
-        outcome = run_guarded(lambda: pictures.append(self._draw()), DRAW_SECONDS)
+        outcome = run_guarded(lambda: pictures.append(self._draw()), self.seconds)
         if outcome.timed_out:
             pictures = [
-                card("Stopped", RED, f"No result in {DRAW_SECONDS} s. Is there an endless loop?")
+                card("Stopped", RED, f"No result in {self.seconds} s. Is there an endless loop?")
             ]
         elif outcome.error is not None:
             pictures = [error_card(outcome.error)]
@@ -57,7 +59,7 @@ def error_card(error: BaseException) -> Html:
     return card("Raised", RED, code(describe_error(error)))
 
 
-def _labelled(label: str, width: str = "98%") -> dict[str, Any]:
+def labelled(label: str, width: str = "98%") -> dict[str, Any]:
     return {
         "description": label,
         "style": {"description_width": "96px"},
@@ -66,21 +68,25 @@ def _labelled(label: str, width: str = "98%") -> dict[str, Any]:
 
 
 def dropdown(label: str, options: Any) -> Any:
-    return ipywidgets.Dropdown(options=list(options), **_labelled(label))
+    return ipywidgets.Dropdown(options=list(options), **labelled(label))
 
 
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> Any:
     kind = ipywidgets.IntSlider if isinstance(step, int) else ipywidgets.FloatSlider
-    return kind(value=value, min=low, max=high, step=step, **_labelled(label, "70%"))
+    return kind(value=value, min=low, max=high, step=step, **labelled(label, "70%"))
 
 
 def checkbox(label: str, value: bool) -> Any:
-    return ipywidgets.Checkbox(value=value, **_labelled(label))
+    return ipywidgets.Checkbox(value=value, **labelled(label))
+
+
+def button(label: str) -> Any:
+    return ipywidgets.Button(description=label)
 
 
 def editable_examples(label: str, examples: Mapping[str, str], rows: int) -> tuple[Any, Any]:
     """A dropdown of examples, and a text box that it fills."""
     choice = dropdown("Example", examples)
-    box = ipywidgets.Textarea(examples[choice.value], rows=rows, **_labelled(label))
+    box = ipywidgets.Textarea(examples[choice.value], rows=rows, **labelled(label))
     choice.observe(lambda change: setattr(box, "value", examples[change.new]), "value")
     return choice, box

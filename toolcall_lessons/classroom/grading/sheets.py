@@ -59,12 +59,11 @@ def _canvas(table: list[list[str]], wanted: str | None, titles: list[str]) -> Sh
         return None
     id_column = header.index("ID")
     ids = {n: row[id_column] for n, row in enumerate(table) if n and row[id_column].strip()}
-    possible = next((row for row in table if row[0].strip() == "Points Possible"), None)
     columns = [n for n, name in enumerate(header) if not _CANVAS_FIXED.fullmatch(name)]
     column = _choose(header, columns, wanted, titles, [table[n] for n in ids])
-    return Sheet(
-        "Canvas", table, ids, id_column, column, read_number(possible[column]) if possible else None
-    )
+    # "Points Possible", in whatever language, is the row that has a number and no student.
+    possible = (read_number(row[column]) for n, row in enumerate(table) if n and n not in ids)
+    return Sheet("Canvas", table, ids, id_column, column, next(filter(None, possible), None))
 
 
 def _blackboard(table: list[list[str]], wanted: str | None, titles: list[str]) -> Sheet | None:

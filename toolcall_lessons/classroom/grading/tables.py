@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -58,7 +59,9 @@ def as_text(cell: str) -> str:
 
 def read_number(cell: str) -> float | None:
     """`2.5` or `2,5`. None for anything else, such as the ambiguous `1,000`."""
-    match = re.fullmatch(r"\d{1,9}(\.\d*|,\d{0,2})?|[.,]\d+", cell.strip())
+    match = re.fullmatch(
+        r"\d{1,9}(\.\d*|,\d{0,2})?|[.,]\d+", unicodedata.normalize("NFKC", cell).strip()
+    )
     return float(match[0].replace(",", ".")) if match else None
 
 

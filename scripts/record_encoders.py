@@ -1,0 +1,77 @@
+"""Record what the embedding model and the NER model give for lesson 10.
+
+uv run --extra nlp scripts/record_encoders.py
+"""
+
+import base64
+import datetime
+import json
+import re
+import struct
+from collections import Counter
+from collections.abc import Sequence
+
+from spellchecker import SpellChecker
+from transformers import AutoTokenizer
+
+from toolcall_lessons.models import encoders
+from toolcall_lessons.toolbox import sample_catalogue
+from toolcall_lessons.tools.selection import cosine
+
+SENTENCES = [
+    "Tell me a joke.",
+    "Do not delete the file.",
+    "Is it raining in New York?",
+    "Oslo weather, please.",
+    "Will Rio de Janeiro be sunny in May?",
+    "what is the weather in oslo?",
+    "Ada Lovelace wants a train from London to Bath.",
+    "Get me to Buenos Aires from San Francisco.",
+    "上海 的天气",
+]
+
+
+def pack(numbers: Sequence[float], code: str) -> str:
+    return base64.b64encode(struct.pack(f"<{len(numbers)}{code}", *numbers)).decode("ascii")
+
+
+def common_words() -> list[str]:
+    english = [
+        word for word, _ in Counter(SpellChecker().word_frequency.dictionary).most_common(5000)
+    ]
+    vocabulary = AutoTokenizer.from_pretrained(encoders.EMBEDDER).get_vocab()
+    chinese = [
+        word
+        for word in sorted(vocabulary, key=vocabulary.get)
+        if re.fullmatch("[\u4e00-\u9fff]{2}", word)
+    ]
+    return [word for word in english if word.isalpha()] + chinese[:3000]
+
+
+def main() -> None:
+    tools, queries = sample_catalogue()
+    embed, recognise = encoders.live_embedder(), encoders.live_recogniser()
+    descriptions, sentences = (
+        [each["description"] for each in tools.values()],
+        [*queries, *SENTENCES],
+    )
+    vectors = dict(zip(descriptions + sentences, embed(descriptions + sentences), strict=True))
+    words = common_words()
+    recording = {
+        "version": 1,
+        "embedder": encoders.EMBEDDER,
+        "recogniser": encoders.RECOGNISER,
+        "date": datetime.date.today().isoformat(),
+        "vectors": {text: pack(vector, "e") for text, vector in vectors.items()},
+        "entities": {text: recognise(text) for text in sentences},
+        # For a query that is typed into the demo: each word's cosine with each tool, in hundredths.
+        "words": {
+            word: pack([round(100 * cosine(vector, vectors[each])) for each in descriptions], "b")
+            for word, vector in zip(words, embed(words), strict=True)
+        },
+    }
+    encoders.RECORDED.write_text(json.dumps(recording, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,146 @@
+import json
+import os
+from random import Random
+
+import pytest
+
+from toolcall_lessons import ToolCall, ToolRegistry
+from toolcall_lessons.toolbox import (
+    file_reader,
+    format_converter,
+    local_file_search,
+    read_and_convert,
+    search_and_analyze,
+    send_email,
+    table_analyzer,
+    write_file,
+)
+
+
+@pytest.fixture
+def root(tmp_path):
+    for name in ("data", "data-private"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "data-private/s.csv").write_text("secret\n1", "utf-8")
+    return tmp_path / "data"
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["../data-private/s.csv", "a/../../data-private/s.csv", "..\\data-private\\s.csv", "ABSOLUTE"]
+    + ["link.csv", "linked/s.csv", "dangling", "loop/../link.csv", "a\0b"],
+)
+def test_no_path_leaves_the_data_folder(root, path):
+    private = root.with_name("data-private")
+    links = {"link.csv": "s.csv", "linked": "", "dangling": "new", "loop": root / "loop"}
+    try:
+        for name, target in links.items():
+            os.symlink(private / target, root / name)
+    except OSError:
+        pytest.skip("This user may not make links.")
+    path = path.replace("ABSOLUTE", str(private / "s.csv"))
+    for tool in (file_reader, table_analyzer, read_and_convert):
+        with pytest.raises(PermissionError, match="outside"):
+            tool(path, data_root=root)
+    with pytest.raises(PermissionError):
+        write_file(path, "x", True, data_root=root)
+    assert local_file_search("secret", data_root=root) == []
+    assert [each.read_text("utf-8") for each in private.iterdir()] == ["secret\n1"]
+
+
+def test_the_model_never_sees_or_sets_the_data_folder():
+    def open_ended(data_root="safe", **more):
+        return data_root
+
+    tools = ToolRegistry()
+    for function in (file_reader, open_ended):
+        tools.register(function)
+    assert "data_root" not in json.dumps(tools.schemas())
+    for name in ("file_reader", "open_ended"):
+        assert "data_root" in tools.execute(ToolCall(name, {"path": "x", "data_root": "/"})).error
+
+
+def test_a_file_is_replaced_only_when_that_is_asked_for(root):
+    write_file("a/报告.txt", "一\n", data_root=root)
+    with pytest.raises(FileExistsError, match="overwrite"):
+        write_file("a/报告.txt", "二", data_root=root)
+    assert file_reader("a/报告.txt", data_root=root) == "一\n"
+    write_file("a/报告.txt", "二三", True, data_root=root)
+    assert file_reader("a/报告.txt", 1, data_root=root) == "二\n[truncated: 1 more characters]"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("价格\n茶叶", each) for each in ("utf-8", "utf-8-sig", "utf-16", "gbk")]
+    + [(each, "cp1252") for each in ("Café – 5 €\nGrüße", "Müller", "Größe", "élève")],
+)
+def test_text_reads_the_same_however_it_was_saved(root, text, encoding):
+    (root / "t").write_text(text, encoding, newline="\r\n")
+    assert file_reader("t", data_root=root) == text
+    assert local_file_search(text[:2], data_root=root)[0]["path"] == "t"
+
+
+def analyse(root, text, **options):
+    (root / "t.csv").write_text(text, "utf-8")
+    return table_analyzer("t.csv", data_root=root, **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "item,price\na,1.5\nb,1200.5\nc,",
+        "item;price\na;1,5\nb;1200,5\nc;",
+        "Prices, March\n\nitem;price\na;1,5\n;\nb;1.200,50\nc;n/a\n\n",
+        'Prices,,\n,,\nitem,price,\na,$1.50,\nb,"$1,200.50",\nc,,\nTotal,1202,',
+        "item\tprice\na\t1,5 €\nb\t1\xa0200,5 €\nc\t-",
+        "sep=;\nitem;price\na;1.5\nb;1'200.5\nc;",
+        'item, price\n"a, b", 1.5\n"two\nlines", 1200.5\nc',
+    ],
+)
+def test_a_table_gives_the_same_figures_however_it_was_saved(root, text):
+    found = analyse(root, text)
+    assert (found["rows"], found["columns"]) == (3, ["item", "price"])
+    assert found["numeric"] == {"price": {"min": 1.5, "max": 1200.5, "mean": 601}}
+
+
+def test_a_lone_column_may_have_decimal_commas(root):
+    assert analyse(root, "price\n1,5\n2,5")["numeric"]["price"]["mean"] == 2
+
+
+def test_what_is_in_doubt_is_named(root):
+    with pytest.raises(ValueError, match="'1.250' is ambiguous"):
+        analyse(root, "a;b\nx;1.250")
+    assert analyse(root, "a;b\nx;1.250", decimal=",")["numeric"]["b"]["max"] == 1250
+    assert "'4 or so'" in analyse(root, "a,b\nx,1\ny,2\nz,4 or so")["notes"][0]
+    for text, cause in [("a,b\n1,2\n1,2\n1,2,3", "Row 4"), ('a,b\n"1,2', "quote"), ("\n", "empty")]:
+        with pytest.raises(ValueError, match=cause):
+            analyse(root, text)
+
+
+def test_json_comes_back_from_markdown_and_stays_text():
+    random = Random(0)
+
+    def word():
+        return "".join(random.choices("a茶|*_<>[]`&\\#", k=random.randint(1, 6))) + "x"
+
+    for _ in range(100):
+        rows = [{"a|b": word(), "n": random.random(), "id": "007", "m": "x\ny"} for _ in range(2)]
+        for value in (rows, {"k": word(), "deep": {"list": [word(), 2, None, {"z": True}]}}):
+            markdown = format_converter(json.dumps(value), "markdown")
+            assert json.loads(format_converter(markdown, "json")) == value
+    assert format_converter('["<img>"]', "markdown") == "- \\<img\\>"
+
+
+def test_the_composites_do_both_steps():
+    first = json.loads(read_and_convert("prices_de.csv", "json"))[0]
+    assert first == {"Artikel": "Grüner Tee", "Preis": 4.5, "Menge": 1200}
+    found = search_and_analyze("rice")
+    assert (found["path"], found["numeric"]["units"]["max"]) == ("sales.csv", 340)
+
+
+def test_mail_goes_only_to_the_outbox_and_says_so(root):
+    assert "Not really sent" in send_email("a@example.org", "Hi", "你好", data_root=root)
+    with pytest.raises(ValueError):
+        send_email("a@example.org", "Hi\nBcc: b@example.org", "", data_root=root)
+    [saved] = (root / "outbox").iterdir()
+    assert "你好" in saved.read_text("utf-8")

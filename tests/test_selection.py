@@ -1,0 +1,64 @@
+import importlib.util
+
+import pytest
+from conftest import need
+
+from toolcall_lessons import models
+from toolcall_lessons.toolbox import sample_catalogue
+from toolcall_lessons.tools import (
+    EmbeddingToolSelector,
+    KeywordToolSelector,
+    ParamExtractor,
+    entity_rule,
+)
+from toolcall_lessons.tools.selection import cosine
+
+
+@pytest.mark.parametrize(
+    ("query", "ranking"),
+    [
+        ("Is the train late?", [("trains", 1)]),
+        ("RAIN, rain, on my train", [("weather", 2), ("trains", 1)]),
+        ("明天rain吗，天气呢", [("weather", 5)]),
+        ("ｃ＋＋ in New  York", [("odd", 2)]),
+        ("Hello", []),
+    ],
+)
+def test_keywords_match_whole_words_and_chinese(query, ranking):
+    keywords = {"trains": ["train"], "weather": {"rain": 2, "天气": 3}, "odd": ["C++", "new york"]}
+    assert KeywordToolSelector(keywords).rank(query) == ranking
+
+
+@pytest.mark.parametrize(
+    ("text", "rule", "found"),
+    [
+        ("5", {"type": "integer"}, [5]),
+        ("007", {"type": "string"}, ["007"]),
+        ("二十五", {"type": "integer"}, [25]),
+        ("1,200.5", {"type": "number"}, [1200.5]),
+        ("2.5", {"type": "integer"}, []),
+        ("9", {"type": "integer", "maximum": 7}, []),
+        ("no", {"type": "boolean"}, [False]),
+        ("CELSIUS", {"enum": ["celsius"]}, ["celsius"]),
+    ],
+)
+def test_the_schema_gives_an_extracted_value_its_type(text, rule, found):
+    extracted = ParamExtractor({"x": [r"x=(.+)"]}).extract(f"x={text} ", {"x": rule})
+    assert repr(list(extracted.values())) == repr(found)
+
+
+@pytest.mark.xdist_group("real model")
+def test_the_live_models_agree_with_their_recordings():
+    need(importlib.util.find_spec("transformers"), "Install the nlp extra to run real encoders.")
+    tools, queries = sample_catalogue()
+    embed = models.live_embedder()
+    pairs = zip(embed(list(queries)), models.recorded_embedder()(list(queries)), strict=True)
+    assert all(cosine(live, recorded) > 0.999 for live, recorded in pairs)
+    selector = EmbeddingToolSelector(
+        {name: each["description"] for name, each in tools.items()}, embed
+    )
+    assert selector.rank("我想听周末的摇滚歌曲")[0][0] == "play_music"
+    extractor = ParamExtractor({"city": [entity_rule(models.live_recogniser(), "LOC")]})
+    assert extractor.extract("Is Cape Town windy?", {"city": {"type": "str"}}) == {
+        "city": "Cape Town"
+    }

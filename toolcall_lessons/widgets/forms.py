@@ -1,0 +1,85 @@
+"""Lesson 11: a form made from a tool's schema, and the real tool behind it."""
+
+import json
+import tempfile
+from typing import Any
+
+import ipywidgets
+
+from ..agents import serialize_tool_result
+from ..execution import RiskLevel
+from ..messages import Schema, ToolCall
+from ..toolbox import Toolset, sample_workspace
+from .drawing import BLUE, GREEN, RED, Html, card, code, join, note
+from .frame import Demo, button, dropdown, labelled
+
+_EXAMPLES: dict[str, dict[str, Any]] = {
+    "table_analyzer": {"path": "prices_de.csv"},
+    "file_reader": {"path": "notes/plan.md"},
+    "write_file": {"path": "hello.txt", "content": "Hello!"},
+    "local_file_search": {"query": "tea"},
+    "calculator": {"expression": "2 ** 64"},
+    "get_current_time": {"timezone": "Asia/Shanghai"},
+    "format_converter": {"text": '[{"item": "tea", "left": 12}]', "target_format": "markdown"},
+    "read_and_convert": {"path": "成绩.csv"},
+    "search_and_analyze": {"query": "rice"},
+    "get_weather": {"city": "Oslo"},
+    "web_search": {"query": "ferry"},
+    "send_email": {"to": "shop@example.org", "subject": "Order", "body": "Two teas."},
+    "run_python": {"code": "print(sum(range(100)))"},
+}
+
+
+def toolbox_demo() -> Demo:
+    """Fill in any ready tool's form, and run it on a throwaway copy of the sample data."""
+    folder = tempfile.TemporaryDirectory()
+    toolset = Toolset(sample_workspace(folder.name))
+    choice, form, run = dropdown("Tool", _EXAMPLES), ipywidgets.VBox(), button("Run")
+    pressed: list[bool] = []
+
+    def build_form(change: object = None) -> None:
+        rules, given = toolset.tools[choice.value].parameters["properties"], _EXAMPLES[choice.value]
+        form.children = [
+            _field(name, rule, given.get(name, rule.get("default"))) for name, rule in rules.items()
+        ]
+        for field in form.children:
+            field.observe(lambda change: demo.redraw(), "value")
+
+    def draw() -> Html:
+        call = ToolCall(choice.value, {each.description: each.value for each in form.children})
+        risk, wanted = toolset.risks[call.name], pressed and pressed.pop()
+        parts = [
+            note(f"{toolset.tools[call.name].description} Risk: {risk.name.lower()}."),
+            card(
+                "The call",
+                BLUE,
+                code(call.name, " ", json.dumps(call.arguments, ensure_ascii=False)),
+            ),
+        ]
+        if risk is not RiskLevel.SAFE and not wanted:
+            return join([*parts, note("This tool has effects, so it waits for you to press Run.")])
+        result = toolset.tools.execute(call)
+        text = code(serialize_tool_result(result, 900))
+        return join([*parts, card("What the model is told", GREEN if result.ok else RED, text)])
+
+    def press(_: object) -> None:
+        pressed.append(True)
+        demo.redraw()
+
+    choice.observe(build_form, "value")
+    run.on_click(press)
+    demo = Demo("The toolbox, on sample data", [choice, form, run], draw, seconds=40)
+    demo.folder = folder  # it is deleted when the demo is
+    build_form()
+    demo.redraw()
+    return demo
+
+
+def _field(name: str, rule: Schema, value: Any) -> Any:
+    options = {"value": value, "tooltip": rule.get("description"), **labelled(name)}
+    if "enum" in rule:
+        return ipywidgets.Dropdown(options=rule["enum"], **options)
+    if rule["type"] == "boolean":
+        return ipywidgets.Checkbox(**options)
+    kinds = {"integer": ipywidgets.IntText, "number": ipywidgets.FloatText}
+    return kinds.get(rule["type"], ipywidgets.Text)(**options)
