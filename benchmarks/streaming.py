@@ -1,35 +1,35 @@
-"""One 200 KB call in 4-character chunks, beside ijson's Python backend.
+"""One call in 4-character chunks, beside every peer that can read JSON as it arrives.
 
 uv run --group benchmarks benchmarks/streaming.py
 """
 
 import json
 import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import ijson
+import jiter
+from langchain_core.utils.json import parse_partial_json
 
 from toolcall_lessons import ToolCallStream
 
-SIZE, ROUNDS = 200_000, 15
+SECONDS = 1.5  # spent on each parser, unless one run takes longer
 
 
-def payloads() -> dict[str, Any]:
+def payloads(size):
     source = Path(json.__file__).with_name("encoder.py").read_text(encoding="utf-8")
-    rows = [{"id": n, "city": f"town {n}", "ok": n % 2 == 0} for n in range(SIZE // 47)]
-    return {"escaped source code": (source * 20)[: SIZE * 29 // 30], "rows of small objects": rows}
+    rows = [{"id": n, "city": f"town {n}", "ok": n % 2 == 0} for n in range(size // 47)]
+    return {"escaped source code": (source * 20)[: size * 29 // 30], "rows of small objects": rows}
 
 
-def ours(chunks: list[str]) -> Any:
+def ours(chunks):
     stream = ToolCallStream()
     for chunk in chunks:
         stream.feed(chunk)
     return stream.close().calls[0].arguments
 
 
-def theirs(chunks: list[bytes]) -> Any:
+def with_ijson(chunks):
     found = ijson.sendable_list()
     parser = ijson.get_backend("python").items_coro(found, "")
     for chunk in chunks:
@@ -38,28 +38,46 @@ def theirs(chunks: list[bytes]) -> Any:
     return found[0]["arguments"]
 
 
-def seconds(parse: Callable[[Any], Any], chunks: list[Any], expected: Any) -> float:
-    start = time.perf_counter()
-    result = parse(chunks)
-    took = time.perf_counter() - start
-    if result != expected:
-        raise SystemExit(f"{parse.__name__} read the call wrongly.")
-    return took
+def with_jiter(chunks):
+    text = b""
+    for chunk in chunks:
+        text += chunk
+        value = jiter.from_json(text, partial_mode=True)
+    return value["arguments"]
 
 
-def main() -> None:
-    for name, value in payloads().items():
-        text = json.dumps({"name": "write", "arguments": {"data": value}})
-        chunks = [text[index : index + 4] for index in range(0, len(text), 4)]
-        encoded = [chunk.encode("ascii") for chunk in chunks]
-        pairs = [
-            (seconds(ours, chunks, {"data": value}), seconds(theirs, encoded, {"data": value}))
-            for _ in range(ROUNDS)
-        ]
-        mine, peer = (1000 * min(times) for times in zip(*pairs, strict=True))
-        print(
-            f"{name}, {len(text) // 1000} KB: {mine:.1f} ms, ijson {peer:.1f} ms, {peer / mine:.1f}x"
-        )
+def with_langchain(chunks):
+    text = ""
+    for chunk in chunks:
+        text += chunk
+        value = parse_partial_json(text)
+    return value["arguments"]
+
+
+def milliseconds(parse, chunks, expected):
+    times = []
+    while sum(times) < SECONDS:
+        start = time.perf_counter()
+        result = parse(chunks)
+        times.append(time.perf_counter() - start)
+        if result != expected:
+            raise SystemExit(f"{parse.__name__} read the call wrongly.")
+    return 1000 * min(times)
+
+
+def main():
+    for size in (2_000, 20_000, 200_000):
+        for name, value in payloads(size).items():
+            text = json.dumps({"name": "write", "arguments": (arguments := {"data": value})})
+            chunks = [text[index : index + 4] for index in range(0, len(text), 4)]
+            encoded = [chunk.encode("ascii") for chunk in chunks]
+            peers = {"ijson": (with_ijson, encoded), "jiter": (with_jiter, encoded)}
+            if size < 200_000:  # it is quadratic, and would take ten minutes
+                peers["LangChain"] = with_langchain, chunks
+            mine = milliseconds(ours, chunks, arguments)
+            theirs = {peer: milliseconds(*how, arguments) for peer, how in peers.items()}
+            ratios = ", ".join(f"{peer} {took / mine:.1f}x" for peer, took in theirs.items())
+            print(f"{size // 1000} KB of {name}: {mine:.2f} ms; {ratios}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Real JupyterLab, in Chromium."""
 
+import re
+
 import pytest
 from builders import load
 from conftest import ROOT, need
@@ -32,7 +34,7 @@ def test_every_demo_renders_and_follows_each_of_its_controls(lab, name):
     lab.open(f"notebooks/{name}")
     demos = lab.run_all()
     cells = load(ROOT / "notebooks" / name).cells
-    assert len(demos) == sum(each.source.endswith("_demo()") for each in cells) > 0
+    assert len(demos) == sum(bool(re.search(r"_demo\(\w*\)$", each.source)) for each in cells) > 0
     assert lab.page.locator('[data-mime-type="application/vnd.jupyter.error"]').count() == 0
     # One control can mask another, so a box is ticked back, and sliders are used from the bottom up.
     uses = [

@@ -17,6 +17,7 @@ from toolcall_lessons.classroom.notebooks import has_tag
 
 NAMES = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
 each_lesson = pytest.mark.parametrize("name", NAMES)
+but_the_capstone = pytest.mark.parametrize("name", NAMES[:-1])  # whose cells are others' answers
 
 
 def nbval(path, encoding="utf-8"):
@@ -72,7 +73,7 @@ def test_every_untouched_exercise_is_not_attempted_and_nothing_else_fails(name, 
         )
 
 
-@each_lesson
+@but_the_capstone
 def test_each_answer_passes_with_only_the_imports_before_it(name, tmp_path):
     cells = [each for each in load(ROOT / "solutions" / name).cells if each.cell_type == "code"]
     answers, checks = (
@@ -92,7 +93,7 @@ def test_the_handout_is_what_its_master_generates(name):
     assert load(ROOT / "exercises" / name) == make_handout(load(ROOT / "solutions" / name))
 
 
-@each_lesson
+@but_the_capstone
 def test_every_exercise_has_its_time_hints_generated_cases_and_a_mistake(name):
     cells = {each.id: each for each in load(ROOT / "solutions" / name).cells}
     exercises = [id.removesuffix("-check") for id, each in cells.items() if has_tag(each, "check")]

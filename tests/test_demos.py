@@ -10,7 +10,8 @@ DEMOS = [getattr(widgets, name) for name in widgets.__all__ if name.endswith("_d
 TAKE_AN_ANSWER = [
     demo
     for demo in DEMOS
-    if inspect.signature(demo).parameters and demo is not widgets.dialects_demo
+    if inspect.signature(demo).parameters
+    and demo not in (widgets.dialects_demo, widgets.chat_demo, widgets.scoreboard_demo)
 ]
 HOSTILE = '<img src=x onerror="alert(1)">'
 
@@ -63,3 +64,23 @@ def test_a_typed_question_gets_a_labelled_stand_in(make):
     demo.controls[1].value = "Is it cold in Tokyo?"
     assert "rule-based" in demo.view.value
     assert "17" in demo.view.value
+
+
+def press(demo, label):
+    next(each for each in demo.controls if getattr(each, "description", "") == label).click()
+    return demo.view.value
+
+
+def test_a_dangerous_call_waits_for_its_button():
+    demo = widgets.approval_demo()
+    assert "Waiting for you" in demo.view.value
+    assert "Files: diary.txt" in press(demo, "Deny")
+    press(demo, "Start again")
+    assert "Files: draft.txt" in press(demo, "Approve")
+
+
+def test_a_tool_with_effects_runs_only_on_its_button():
+    demo = widgets.toolbox_demo()
+    demo.controls[0].value = "write_file"
+    assert "waits for you" in demo.view.value
+    assert "characters" in press(demo, "Run") and "exists already" in press(demo, "Run")

@@ -72,7 +72,19 @@ def test_a_file_is_replaced_only_when_that_is_asked_for(root):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [("价格\n茶叶", each) for each in ("utf-8", "utf-8-sig", "utf-16", "gbk")]
-    + [(each, "cp1252") for each in ("Café – 5 €\nGrüße", "Müller", "Größe", "élève")],
+    + [
+        (each, "cp1252")
+        for each in (
+            "Café – 5 €\nGrüße",
+            "Müller",
+            "Größe",
+            "élève",
+            "l’école",
+            "AÇÃO",
+            "5\xa0€",
+            "20\xa0°C",
+        )
+    ],
 )
 def test_text_reads_the_same_however_it_was_saved(root, text, encoding):
     (root / "t").write_text(text, encoding, newline="\r\n")
@@ -93,6 +105,8 @@ def analyse(root, text, **options):
         "Prices, March\n\nitem;price\na;1,5\n;\nb;1.200,50\nc;n/a\n\n",
         'Prices,,\n,,\nitem,price,\na,$1.50,\nb,"$1,200.50",\nc,,\nTotal,1202,',
         "item\tprice\na\t1,5 €\nb\t1\xa0200,5 €\nc\t-",
+        "Prices, 2031\nitem,price\na,1.5\nb,1200.5\nc,\nSum,1202\nAverage,601\nSource: a shop",
+        "Account:,12\nYear:,2031\n\nitem,price\na,R$ 1.50\nSubtotal,1.5\nb,R$ 1200.50\nc,",
         "sep=;\nitem;price\na;1.5\nb;1'200.5\nc;",
         'item, price\n"a, b", 1.5\n"two\nlines", 1200.5\nc',
     ],
@@ -101,6 +115,43 @@ def test_a_table_gives_the_same_figures_however_it_was_saved(root, text):
     found = analyse(root, text)
     assert (found["rows"], found["columns"]) == (3, ["item", "price"])
     assert found["numeric"] == {"price": {"min": 1.5, "max": 1200.5, "mean": 601}}
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "numeric"),
+    [
+        ("name,,score\nAda,x,1\nBo,y,2", 2, ["score"]),
+        (",,q\nN,a,1\nS,b,2", 2, ["q"]),
+        ("name,2030,2031\nAda,1,2\nBo,3,4", 2, ["2030", "2031"]),
+        ("name,score\nAda,absent\nBo,2\nCy,3", 3, []),
+        ("Scores\n\nscore\n1\n2", 2, ["score"]),
+        ("firm,n\nShell,5\nBP,4\nTotal,3\nMary Ann Lee,", 4, ["n"]),
+        (
+            "course,cost,a,a,a (2)\nMAT 101,$5,1,2,3\nPHY 101,€7,1,2,3",
+            2,
+            ["a", "a (2)", "a (2) (2)"],
+        ),
+        ('n\n" $1,200.00 "\n $-  \n $(5.00)', 3, ["n"]),
+    ],
+)
+def test_no_row_is_lost_and_no_code_is_a_number(root, text, rows, numeric):
+    found = analyse(root, text)
+    assert (found["rows"], list(found["numeric"])) == (rows, numeric)
+
+
+def test_markdown_keeps_its_shape_and_its_signs():
+    text = "# A\n## B\n| x | y |\n|-|-|\n| 2*3*4 | **__init__** |\n# C\n- k: 1"
+    assert json.loads(format_converter(text, "json")) == {
+        "A": {"B": [{"x": "2*3*4", "y": "__init__"}]},
+        "C": {"k": 1},
+    }
+    for value in ({"k: x": 1}, ["Note: hi", "---", -1]):
+        assert (
+            json.loads(format_converter(format_converter(json.dumps(value), "markdown"), "json"))
+            == value
+        )
+    with pytest.raises(ValueError, match="Line 3"):
+        format_converter("| a |\n|-|\n| 1 | 2 |", "json")
 
 
 def test_a_lone_column_may_have_decimal_commas(root):

@@ -141,6 +141,8 @@ for n in range(300):
         {"text": '{"password": "hunter22 and more"}'},
         {"text": "My key is sk-hunter22hunter22."},
         {"text": "x" * 1995 + " sk-hunter22hunter22"},
+        {"passwordNew": "hunter22", "api_key_prod": "hunter23", "db_pass": "hunter24"},
+        {"text": "API_KEY   =  hunter22 --password hunter23 redis://:hunter24@h/0"},
         {"密码": "hunter22"},
     ],
 )

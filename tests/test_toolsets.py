@@ -206,3 +206,18 @@ def test_ask_always_applies_permissions(config, provider, options, ran):
     provider.script = [Turn("", [("python", '{"code": "print(6 * 7)"}')]), Turn("Done.")]
     said = run("ask", "Go", "--model=openai:m", "--tools-config", config, *options).output
     assert ("-> 42" in said, "PermissionError" in said) == (ran, not ran)
+
+
+def test_each_folder_runs_its_own_code_as_it_is_now(tmp_path):
+    def result(folder, value):
+        (tmp_path / folder / "skills").mkdir(parents=True, exist_ok=True)
+        files = {
+            "skills/__init__.py": "",
+            "skills/w.py": "import my_helpers\ndef f(): return my_helpers.VALUE",
+        }
+        files |= {"my_helpers.py": f"VALUE = {value!r}", "t.yaml": "tools: {f: {module: skills.w}}"}
+        for name, text in files.items():
+            (tmp_path / folder / name).write_text(text, "utf-8")
+        return execute_tool_calls([{"name": "f"}], tmp_path / folder / "t.yaml", None)[0]["content"]
+
+    assert [result("a", "A"), result("b", "B"), result("b", "edited")] == ["A", "B", "edited"]

@@ -7,6 +7,9 @@ import re
 from collections import Counter
 
 DELIMITERS = "\t;,"  # in a tie the rarer one wins, since commas are in numbers and titles too
+_ACCENTS_IN_A_WORD = re.compile(  # as in Größe and AÇÃO
+    rb"(?<=[A-Za-z])[\xdf-\xff]{2}(?![\x80-\xff])|(?<=[A-Z])[\xc0-\xde]{2}(?=[A-Z])"
+)
 _STATED = re.compile(r"sep=(.)\r?\n")  # Excel's own way to name the delimiter
 
 
@@ -18,22 +21,24 @@ def decode(data: bytes) -> str:
     """
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("gb18030" if is_gbk(data) else "cp1252", "replace")
+    text = data.decode("utf-8-sig", "replace")
+    wrong = text.count("\ufffd") - data.count("\ufffd".encode())
+    right = len(text) - len(text.encode("ascii", "ignore")) - wrong
+    if right >= 5 * wrong:  # a stray byte does not make UTF-8 something else
+        return text
+    if is_gbk(data):
+        return data.decode("gb18030")
+    return text if right >= wrong else data.decode("cp1252", "replace")
 
 
 def is_gbk(data: bytes) -> bool:
-    """An accent before a letter is valid GBK too, but in Chinese most pairs have two high bytes."""
+    """Accents are often valid GBK too, but not as common characters, and they sit inside words."""
     try:
         data.decode("gb18030")
     except UnicodeDecodeError:
         return False
-    # So are two small accented letters inside a word, as in Größe, though only as a rare character.
-    data = re.sub(rb"(?<=[A-Za-z])[\xdf-\xff]{2}(?![\x80-\xff])", b"\xe9e", data)
-    second_bytes = re.findall(rb"[\x81-\xfe](.)", data, re.DOTALL)
-    return 2 * sum(byte >= b"\x80" for byte in second_bytes) >= len(second_bytes) > 0
+    pairs = re.findall(rb"[\x81-\xfe].", _ACCENTS_IN_A_WORD.sub(b"\xe9e", data), re.DOTALL)
+    return 3 * sum(min(pair) >= 0xA1 for pair in pairs) >= len(pairs) > 0
 
 
 def read_rows(text: str, strict: bool = False) -> list[list[str]]:

@@ -25,6 +25,8 @@ def course_exercises() -> dict[str, tuple[str, NotebookNode]]:
     """Each exercise's id, with the name and the master of its lesson."""
     found = {}
     for path in sorted((course_folder() / "solutions").glob("*.ipynb")):
+        if path.stem.endswith("capstone"):
+            continue  # its cells are other lessons' answers
         master = read_notebook(path)
         for cell in master.cells:
             if has_tag(cell, "check"):

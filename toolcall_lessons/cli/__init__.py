@@ -10,7 +10,9 @@ from ..classroom.notebooks import CourseError
 from ..jsonfiles import ConfigError
 from ..models import ModelError
 from .ask import ask
+from .capstone import capstone
 from .check import check
+from .evaluate import evaluate_command
 from .grade import grade
 from .gradescope import gradescope
 from .handout import handout
@@ -32,7 +34,21 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[init, lab, check, new, handout, grade, gradescope, ask, tools, serve, record],
+    commands=[
+        init,
+        lab,
+        check,
+        new,
+        handout,
+        grade,
+        gradescope,
+        ask,
+        tools,
+        serve,
+        evaluate_command,
+        record,
+        capstone,
+    ],
 )
 @click.version_option(package_name="toolcall-lessons")
 def commands() -> None:

@@ -36,8 +36,11 @@ def fingerprint(
 
 
 def _walk(root: Path | str, ignore: Collection[str]) -> Iterator[str]:
-    for folder, inner, names in os.walk(root):
-        inner.sort()
+    seen = set()
+    for folder, inner, names in os.walk(root, followlinks=True):
+        is_new = (real := os.path.realpath(folder)) not in seen  # links can make a loop
+        seen.add(real)
+        inner[:] = sorted(inner) if is_new else []
         yield from (os.path.join(folder, name) for name in sorted(names) if name not in ignore)
 
 

@@ -43,14 +43,15 @@ class ToolLogger:
 
     def record(self, result: ToolResult, seconds: float) -> None:
         call = result.call
-        said = {"tool": call.name, "id": call.id, "arguments": call.arguments}
+        said: Entry = {"arguments": call.arguments}
         try:
             said = mask_secrets(said | {"result": result.value, "error": result.error})
         except Exception:  # a value whose own __str__ fails
-            said = mask_secrets(said | {"arguments": None, "result": None, "error": result.error})
+            said = mask_secrets({"arguments": None, "result": None, "error": result.error})
         entry = {
             "version": FORMAT_VERSION,
             "time": datetime.fromtimestamp(self.clock(), UTC).isoformat(timespec="microseconds"),
+            **mask_secrets({"tool": call.name, "id": call.id}),
             **said,
             "status": "success" if result.ok else "error",
             "duration_ms": round(1000 * seconds, 3),

@@ -14,12 +14,15 @@ _WORDS = (
     r"(?:(?:api|access|secret|private)[-_ ]?key|token|secret|pass(?:word|wd|phrase)|pwd|credential"
     r"|authorization|cookie|密码|密钥)(?:(?<!token)s)?"
 )
-_SECRET_NAME = re.compile(rf"(?i){_WORDS}(?:[-_]?(?:value|hash|\d+))?$|^auth$")
+_SECRET_NAME = re.compile(  # on a name in snake_case
+    rf"(?:{_WORDS}(?![a-z])|(?:^|_)(?:pass|auth)$)(?!_(?:count|limit|type|length))"
+)
 _SECRET_TEXT = re.compile(
     rf"""(?ix)
-      ( {_WORDS} \\?["']? \ ? [:=：] \ ? ) (?: "[^"]*" | '[^']*' | (?:(?:bearer|basic)\ )? [^\s,;&]+ )
-    | ( \bbearer\  ) [\w.~+/=-]{{8,}}
-    | ( ://[^\s/:@]{{1,100}}: ) [^\s/@]+ (?=@)
+      ( {_WORDS} \\?["']? \ {{0,20}} [:=：] \ {{0,20}} | --{_WORDS}\ )
+        (?: "[^"]*" | '[^']*' | (?:(?:bearer|basic)\ )? [^\s,;&]+ )
+    | ( \bbearer\  | (?-i:\bBasic\ (?=\w*[0-9=+/]|[a-zA-Z]+[A-Z])) ) [\w.~+/=-]{{8,}}
+    | ( ://[^\s/:@]{{0,100}}: ) [^\s/@]+ (?=@)
     | (?<![a-z0-9]) (?: sk-|gh[pousr]_|github_pat_|xox[abp]-|hf_|(?-i:AKIA|AIza|eyJ) ) [\w.-]{{8,}}
     | -----BEGIN\ [A-Z\ ]*PRIVATE\ KEY----- [^-]*"""
 )
@@ -41,11 +44,15 @@ def mask_secrets(value: Any) -> Any:
     return _mask(value, sorted(known, key=len, reverse=True)[:MAX_ITEMS], 0)
 
 
+def _is_secret(name: object) -> bool:
+    return bool(_SECRET_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])|[- ]", "_", str(name)).lower()))
+
+
 def _secrets(value: Any, is_secret: bool, depth: int) -> Iterator[str]:
     if isinstance(value, Mapping | list | tuple):
         pairs = value.items() if isinstance(value, Mapping) else enumerate(value)
         for name, item in pairs if depth < MAX_DEPTH else ():
-            yield from _secrets(item, is_secret or bool(_SECRET_NAME.search(str(name))), depth + 1)
+            yield from _secrets(item, is_secret or _is_secret(name), depth + 1)
     elif is_secret and isinstance(value, str | int) and not isinstance(value, bool):
         yield str(value)
 
@@ -55,9 +62,7 @@ def _mask(value: Any, known: list[str], depth: int) -> Any:
         return "..."
     if isinstance(value, Mapping):
         return {
-            _mask(str(name), known, 0): MASK
-            if _SECRET_NAME.search(str(name))
-            else _mask(item, known, depth + 1)
+            _mask(str(name), known, 0): MASK if _is_secret(name) else _mask(item, known, depth + 1)
             for name, item in list(value.items())[:MAX_ITEMS]
         }
     if isinstance(value, list | tuple):

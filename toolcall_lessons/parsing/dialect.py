@@ -10,7 +10,7 @@ from .scan import Scan
 from .values import CUT_OFF
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # hashed by identity, which is quick
 class Dialect:
     """One way of writing a call.
 

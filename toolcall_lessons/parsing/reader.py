@@ -54,14 +54,20 @@ class Reader:
 
     def since(self, start: int) -> str:
         """The text from `start` to the cursor."""
-        end = self.position
-        self.seek(start)
-        text = self.buffer[self.index : end - self._offset]
-        self.seek(end)
-        return text
+        if start < self._offset:
+            end = self.position
+            self.seek(start)
+            self.seek(end)
+        return self.buffer[start - self._offset : self.index]
 
     def seek(self, position: int) -> None:
         """Move the cursor to any position in the text received so far."""
+        if position < self._offset:
+            self._take_back(position)
+        self.index = position - self._offset
+
+    def _take_back(self, position: int) -> None:
+        """Return text that was set aside to the buffer."""
         pieces = [self.buffer]
         while position < self._offset:
             piece = self._past.pop()
@@ -71,7 +77,6 @@ class Reader:
             pieces.append(piece[unneeded:])
             self._offset -= len(pieces[-1])
         self.buffer = "".join(reversed(pieces))
-        self.index = position - self._offset
 
     def peek(self) -> Reading[str]:
         """The next character, or "" at the end of the reply."""

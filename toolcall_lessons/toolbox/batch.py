@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from ..jsonfiles import ConfigError
 from ..messages import ToolCall
 from .paths import SAMPLE_DATA, Folder
 from .samples import SAMPLE_WEATHER
@@ -25,8 +26,11 @@ def sample_workspace(folder: Folder) -> Path:
     }
     for source, target in copies.items():
         if not target.exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, target)
+            try:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, target)
+            except OSError as error:
+                raise ConfigError(f"Cannot write in {folder}: {error.strerror}.") from None
     return Path(folder, "tools.yaml")
 
 

@@ -74,7 +74,7 @@ def read_config(source: Source) -> Config:
                 )
     except ConfigError as error:
         raise ConfigError(f"{name}: {error}") from None
-    root = (folder / Path(top["data_root"]).expanduser()).resolve() if "data_root" in top else None
+    root = (folder / os.path.expanduser(top["data_root"])).resolve() if "data_root" in top else None
     return Config(name, folder, root, toolsets, tools)
 
 

@@ -14,6 +14,9 @@ MAX_CHARS = 1_000_000
 MAX_DEPTH = 20
 Format = Literal["json", "markdown"]
 
+_PARSER = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 10}).enable("table")
+_NAMED = re.compile(r"(?s)(\*\*.{1,200}?\*\*|[^:：\n]{1,80})(?<!\\)(?::\s|：|:$)(.*)")
+
 
 @rated("safe")
 def format_converter(text: str, target_format: Format) -> str:
@@ -33,7 +36,7 @@ def format_converter(text: str, target_format: Format) -> str:
     try:
         value = json.loads(text)
     except (ValueError, RecursionError) as error:
-        if re.match(r'\{|\[\s*[\[{"\d]', text):
+        if re.match(r'\{|\[\s*(?:[\[{"]|[\d.]+\s*,)', text):
             raise ValueError(f"The text begins like JSON, but is not: {error}.") from None
         if target_format == "markdown":
             return text
@@ -72,24 +75,40 @@ def _bullets(value: Any, depth: int) -> list[str]:
         if _is_container(item):
             lines += [f"{'  ' * depth}- {label.strip() or f'({key})'}", *_bullets(item, depth + 1)]
         else:
-            lines.append(f"{'  ' * depth}- {label}{escape(_text(item))}")
+            text = escape(_text(item))
+            lines.append(
+                f"{'  ' * depth}- {label}" + (text if label else text.replace(": ", "\\: "))
+            )
     return lines
 
 
 def _from_markdown(text: str) -> Any:
-    """Headings become keys, and what stands under them their values."""
-    parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 10}).enable("table")
-    tokens = parser.parse(text)
+    tokens = _PARSER.parse(text)
     if any(token.level > 2 * MAX_DEPTH + 2 for token in tokens):
         raise ValueError(f"The Markdown is nested more than {MAX_DEPTH} deep.")
-    sections: list[tuple[str, list[Any]]] = [("text", [])]
-    for node in SyntaxTreeNode(tokens).children:
-        if node.type == "heading":
-            sections.append((_words(node), []))
-        elif node.type != "hr":
-            sections[-1][1].append(_block(node))
-    pairs = [(title, blocks[0] if len(blocks) == 1 else blocks) for title, blocks in sections]
-    return pairs[0][1] if len(pairs) == 1 else _as_object(pairs[0 if sections[0][1] else 1 :])
+    lines, width = re.split(r"\r\n?|\n", text), 0
+    for token in (each for each in tokens if each.type in ("table_open", "tr_open") and each.map):
+        line = (token.map or [0])[0]
+        cells = len(re.split(r"(?<!\\)\|", lines[line].strip("> \t").removeprefix("|").rstrip("|")))
+        width = cells if token.type == "table_open" else width
+        if cells > width:  # Markdown would drop the rest in silence
+            raise ValueError(f"Line {line + 1} has more cells than its table's header.")
+    return _section([node for node in SyntaxTreeNode(tokens).children if node.type != "hr"])
+
+
+def _section(nodes: list[SyntaxTreeNode]) -> Any:
+    """Headings become keys, and what stands under them their values."""
+    opening: list[SyntaxTreeNode] = []
+    parts: list[tuple[SyntaxTreeNode, list[SyntaxTreeNode]]] = []
+    for node in nodes:
+        if node.type == "heading" and (not parts or node.tag <= parts[-1][0].tag):
+            parts.append((node, []))
+        else:
+            (parts[-1][1] if parts else opening).append(node)
+    blocks = list(map(_block, opening))
+    text = blocks[0] if len(blocks) == 1 else blocks
+    pairs = [(_words(heading), _section(below)) for heading, below in parts]
+    return _as_object([("text", text)] * bool(blocks) + pairs) if pairs else text
 
 
 def _block(node: SyntaxTreeNode) -> Any:
@@ -102,21 +121,25 @@ def _block(node: SyntaxTreeNode) -> Any:
         return [_as_object(list(zip(header, map(_value, row), strict=True))) for row in rows]
     if not node.type.endswith("_list"):
         return _words(node)
-    pairs: list[tuple[str | None, Any]] = []
-    for item in node.children:
-        lists = [each for each in item.children if each.type.endswith("_list")]
-        words = "\n".join(_words(each) for each in item.children if each not in lists)
-        inner = [_block(each) for each in lists]
-        if inner:
-            name = None if re.fullmatch(r"\(\d+\)", words) else words.removesuffix(":")
-            pairs.append((name, inner[0] if len(inner) == 1 else inner))
-        elif named := re.fullmatch(r"(?s)([^:：\n]{1,80})(?::\s|：|:$)(.*)", words):
-            pairs.append((named[1], _value(named[2])))
-        else:
-            pairs.append((None, _value(words)))
+    pairs = list(map(_item, node.children))
     if all(name is not None for name, _ in pairs):
         return _as_object(pairs)
     return [value if name is None else {name: value} for name, value in pairs]
+
+
+def _item(item: SyntaxTreeNode) -> tuple[str | None, Any]:
+    """A bullet's key, if it has one, and its value."""
+    lists = [each for each in item.children if each.type.endswith("_list")]
+    others = [each for each in item.children if each not in lists]
+    words, inner = "\n".join(map(_words, others)), list(map(_block, lists))
+    if inner:
+        name = None if re.fullmatch(r"\(\d+\)", words) else words.removesuffix(":")
+        return name, inner[0] if len(inner) == 1 else inner
+    is_one_line = [each.type for each in others] == ["paragraph"]
+    if is_one_line and (named := _NAMED.fullmatch(others[0].children[0].content)):
+        name, value = (_words(SyntaxTreeNode(_PARSER.parseInline(part))) for part in named.groups())
+        return name, _value(value)
+    return None, _value(words)
 
 
 def _as_object(pairs: list[Any]) -> Any:
@@ -131,6 +154,8 @@ def _words(node: SyntaxTreeNode) -> str:
         return node.content if node.token else ""
     joint = "\n" if node.children[0].block and node.children[0].type != "inline" else ""
     words = joint.join(map(_words, node.children))
+    if node.type in ("em", "strong") and (node.markup != "**" or words.isdigit()):
+        return f"{node.markup}{words}{node.markup}"  # 2*3*4 and __init__ were not meant as emphasis
     return f"{words} ({node.attrs['href']})" if node.type == "link" else words
 
 

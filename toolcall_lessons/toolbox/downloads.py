@@ -71,7 +71,8 @@ def _request(
     addresses = [
         str(each[4][0]) for each in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     ]
-    is_allowed = allowed if isinstance(allowed, bool) else f"{host}:{port}" in set(allowed)
+    listed = [allowed] if isinstance(allowed, str | bool) else allowed or ()
+    is_allowed = allowed is True or f"{host}:{port}" in listed
     if not is_allowed and not all(map(is_public, addresses)):
         raise PermissionError(f"{host} is a private address, which may not be reached.")
     # Connect to an address that was checked. A second look-up of the name could give another.

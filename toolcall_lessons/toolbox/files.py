@@ -52,7 +52,7 @@ def write_file(
     file, data = inside(data_root, path), content.encode("utf-8")
     if len(data) > MAX_BYTES:
         raise ValueError(f"The text is larger than the limit of {MAX_BYTES // 10**6} MB.")
-    if file.is_dir():
+    if file.is_dir() or path.endswith(("/", "\\")):
         raise IsADirectoryError(f"{path!r} is a folder. Name a file.")
     if file.exists() and not overwrite:
         raise FileExistsError(f"{path!r} exists already. To replace it, set overwrite to true.")
@@ -90,7 +90,7 @@ def local_file_search(
 
 
 def find_files(query: str, folder: str, data_root: Folder) -> list[dict[str, Any]]:
-    words = [_at_a_word_start(word) for word in dict.fromkeys(query.split())]
+    words = [_at_a_word_start(word) for word in dict.fromkeys(map(_bare, query.split()))]
     if not 0 < len(words) <= 50:
         raise ValueError("The query must have from 1 to 50 words.")
     root, start, found = inside(data_root, ""), inside(data_root, folder), []
@@ -101,8 +101,10 @@ def find_files(query: str, folder: str, data_root: Folder) -> list[dict[str, Any
     for path in sorted(file.relative_to(root).as_posix() for file in files):
         try:
             text = read_inside(root, path)
-        except (OSError, ValueError):  # a link that leads outside, or no text
+        except OSError:  # such as a link that leads outside
             continue
+        except ValueError:  # it is not text, but its name may match
+            text = ""
         matches = [word.search(text) for word in words]
         if score := sum(
             bool(m or word.search(path)) for m, word in zip(matches, words, strict=True)
@@ -111,6 +113,10 @@ def find_files(query: str, folder: str, data_root: Folder) -> list[dict[str, Any
             snippet = " ".join(text[first : first + SNIPPET].split())
             found.append({"path": path, "score": score, "snippet": snippet})
     return sorted(found, key=lambda each: -each["score"])
+
+
+def _bare(word: str) -> str:
+    return word.strip("\"'?!,.;:()“”？，。") or word
 
 
 def _at_a_word_start(word: str) -> re.Pattern[str]:

@@ -10,6 +10,7 @@ from urllib.parse import unquote_to_bytes
 from .downloads import MAX_BYTES, download
 
 FORMS = ("url", "base64", "data_uri")
+MAX_PIXELS = 50 * 10**6
 _KINDS = ("PNG", "JPEG", "GIF", "WEBP", "BMP")
 
 
@@ -83,9 +84,11 @@ def _media_type(data: bytes) -> str:
 
     try:
         with Image.open(io.BytesIO(data), formats=_KINDS) as image:
-            image.verify()
+            if image.width * image.height > MAX_PIXELS:
+                raise ValueError
+            image.load()
             return "image/jpeg" if image.format == "MPO" else Image.MIME[str(image.format)]
     except Exception:
         raise ValueError(
-            f"It is not a whole image of one of these kinds: {', '.join(_KINDS)}."
+            f"It is not a whole image of up to 50 megapixels, in one of: {', '.join(_KINDS)}."
         ) from None

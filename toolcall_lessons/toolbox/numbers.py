@@ -5,13 +5,15 @@ import re
 import unicodedata
 
 _MISSING = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "无"}
-_UNIT = r"(?:[$€£¥%元]|[A-Z]{3})"
-_DRESSED = re.compile(rf"([-+]?)(?:{_UNIT} ?)?([-+]?[\d.,][\d.,' ]*?(?:[eE][-+]?\d+)?) ?{_UNIT}?")
+_UNIT = re.compile(
+    r"(?:R|US|HK|[AC])?[$€£¥₹₩₽₺₪฿]|[%元]|zł|Kč|kr\.?|USD|EUR|GBP|CNY|RMB|JPY|CHF|CAD|AUD|INR|BRL|HKD|SEK|NOK"
+)
+_EXPONENT = r"(?:[eE][-+]\d+|(?<=[.,]\d)[eE]\d+)?"  # 12E3 is likelier to be a code
 
 
 def _written_with(point: str, other: str) -> re.Pattern[str]:
     grouped = rf"[1-9]\d{{0,2}}(?:[{other}' ]\d{{3}})+|[1-9]\d?(?:[{other}]\d\d)+[{other}]\d{{3}}"
-    return re.compile(rf"[-+]?(?:(?:\d+|{grouped})(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][-+]?\d+)?")
+    return re.compile(rf"[-+]?(?:(?:\d+|{grouped})(?:[{point}]\d*)?|[{point}]\d+){_EXPONENT}")
 
 
 _PATTERNS = {".": _written_with(".", ","), ",": _written_with(",", ".")}
@@ -21,6 +23,10 @@ def is_missing(cell: str) -> bool:
     return cell.lower() in _MISSING
 
 
+def unit_of(cell: str) -> str:
+    return match[0] if (match := _UNIT.search(unicodedata.normalize("NFKC", cell))) else ""
+
+
 def readings(cell: str) -> dict[str, float]:
     """The cell's value with each decimal mark that makes sense of it.
 
@@ -28,11 +34,12 @@ def readings(cell: str) -> dict[str, float]:
     ({'.': 1234, ',': 1.234}, {',': 1.5}, {})
     """
     text = unicodedata.normalize("NFKC", cell[:100]).replace("−", "-").replace("’", "'")
-    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
-        text = f"-{text[1:-1]}"
-    if len(cell) > 99 or not (match := _DRESSED.fullmatch(text)) or re.match(r"[A-Z]{3}\S", text):
+    bare = _UNIT.sub("", text, count=1).strip()
+    if bare.startswith("(") and bare.endswith(")"):  # an accountant's minus
+        bare = f"-{bare[1:-1].strip()}"
+    if len(cell) > 99:
         return {}
-    found, text = {}, match[1] + match[2]
+    found, text = {}, "0" if bare == "-" != text else re.sub(r"^([-+]) ", r"\1", bare)
     for point, pattern in _PATTERNS.items():
         if pattern.fullmatch(text):
             plain = re.sub(rf"[^-+\deE{point}]", "", text).replace(",", ".")

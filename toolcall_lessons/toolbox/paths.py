@@ -17,6 +17,8 @@ def inside(data_root: Folder, path: str) -> Path:
     root = Path(os.path.realpath(data_root))
     if not root.is_dir():
         raise NotADirectoryError("The data folder does not exist.")
+    if any(len(part.encode("utf-8", "replace")) > 255 for part in re.split(r"[/\\]", path)):
+        raise ValueError("That name is too long.")
     path = path.replace("\\", "/")  # so that a path means the same on every system
     # On Windows, merely resolving //host/share would make a connection.
     if not path.startswith("//") and "\0" not in path and len(path) < 4096:

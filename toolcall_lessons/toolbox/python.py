@@ -24,8 +24,9 @@ _START = f"""
 import runpy, sys
 if sys.platform == "linux":
     import resource
-    resource.setrlimit(resource.RLIMIT_DATA, ({MAX_MEGABYTES * 2**20},) * 2)
+    resource.setrlimit(resource.RLIMIT_DATA, ({8 * MAX_MEGABYTES * 2**20},) * 2)  # threads' stacks count
     resource.setrlimit(resource.RLIMIT_FSIZE, (10**8,) * 2)
+sys.path.append("")
 runpy.run_path("code.py", run_name="__main__")
 """
 
@@ -62,6 +63,10 @@ def run_python(code: str, timeout: float = 5) -> str:
         family = {psutil.Process(child.pid)}
         try:
             _watch(child, family, output.fileno(), timeout)
+        except ToolTimeoutError as error:
+            output.seek(0)
+            so_far = output.read(1000).decode("utf-8", "replace")
+            raise ToolTimeoutError(f"{error}\n{so_far}".strip()) from None
         finally:
             _kill(child, family)
         output.seek(0)

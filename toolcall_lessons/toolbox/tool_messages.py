@@ -87,6 +87,8 @@ def read_calls(calls: Any) -> list[ToolCall]:
             raise ConfigError(f"Only an assistant's message makes calls, not a {calls['role']}'s.")
         if calls.get("tool_calls") is not None:
             calls = calls["tool_calls"]
+        elif calls.get("function_call"):  # OpenAI's older form
+            calls = [calls["function_call"]]
         elif "role" in calls:
             blocks = calls["content"] if isinstance(calls.get("content"), list) else []
             calls = [

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -127,7 +128,14 @@ class Toolset:
             getattr(inspect.unwrap(settings.function), "__code__", None), "co_filename", ""
         )
         files = fingerprint(call, settings.data_root, set(OUTPUTS.values()))
-        return files and f"{files} {fingerprint(ToolCall('', {'source': source}), None)} {entry}"
+        beside = [
+            str(self.config.folder / each)
+            for each in call.arguments.values()
+            if isinstance(each, str)
+        ]
+        return (
+            files and f"{files} {fingerprint(ToolCall('', {'': [source, *beside]}), None)} {entry}"
+        )
 
 
 def _register(tools: ToolRegistry, config: Config, name: str) -> Settings:
@@ -160,7 +168,9 @@ def _register(tools: ToolRegistry, config: Config, name: str) -> Settings:
         )
     except (TypeError, ValueError, AttributeError) as error:
         raise config.mistake(f"{key}.parameters", error) from None
-    returns = entry.get("returns", described.get("returns", ""))
+    returns = json.loads(
+        json.dumps(entry.get("returns", described.get("returns", "")), default=str)
+    )
     return Settings(function, returns, risk, 0 if retry is True else retry or 0, cache, root)
 
 
@@ -180,7 +190,9 @@ def _risk(config: Config, name: str, function: object) -> RiskLevel | None:
 def _parameters(stated: dict[str, Any], function: Callable[..., Any]) -> Schema:
     """What the file says, over what the function says. A whole JSON Schema is taken as it is."""
     schema, signature = as_json_schema(stated), Signature(function)
-    if "properties" not in schema and stated.get("type") != "object":
+    if not isinstance(
+        schema.get("properties", {} if stated.get("type") == "object" else None), dict
+    ):
         raise ValueError("give each parameter a mapping, as in `city: {type: string}`.")
     rules = {
         name: rule for name, rule in schema.get("properties", {}).items() if name != "data_root"
@@ -201,4 +213,14 @@ def _parameters(stated: dict[str, Any], function: Callable[..., Any]) -> Schema:
         rules = {name: inferred.get(name, {}) | rules.get(name, {}) for name in inferred | rules}
         required += [n for n in own["required"] if n not in required and "default" not in rules[n]]
         schema = own
+    for name, rule in rules.items():
+        if rule.get("type") == "string" and not all(
+            isinstance(each, str) for each in rule.get("enum", ())
+        ):
+            raise ValueError(
+                f"the enum of {name!r} must be text. Put quotes round yes, no and numbers."
+            )
+    needed = [name for name, each in signature.parameters.items() if each.default is each.empty]
+    if absent := next((name for name in [*needed, *required] if name not in rules), None):
+        raise ValueError(f"{absent!r} is required, and is not among the properties.")
     return schema | {"properties": rules, "required": required}

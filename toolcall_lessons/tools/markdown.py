@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 # An underscore inside a word is harmless, and tools' names are full of them.
-_SPECIAL = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]\s|(?<=^\d)[.)]\s")
+_SPECIAL = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?![\d.])|(?<=^\d)[.)]\s")
 
 
 def escape(value: object) -> str:

@@ -1,0 +1,111 @@
+"""Taking the learner's pieces elsewhere: into a module, or into the notebook that is handed in."""
+
+import datetime
+import shutil
+from pathlib import Path
+
+from ..classroom.notebooks import CourseError, digest, read_notebook, write_notebook, write_whole
+from ..classroom.statements import Code
+from .assembly import SLOTS
+from .pieces import CAPSTONE, Pieces
+from .sources import side_by_side
+
+_HEAD = '''"""An agent made of my answers to toolcall-lessons.
+
+    python {name}              # the gauntlet
+    python {name} "QUESTION"   # with TOOLCALL_MODEL set, any question
+"""
+
+import sys as _sys
+
+from toolcall_lessons import capstone as _capstone
+from toolcall_lessons import models as _models'''
+_TAIL = """parts = _capstone.stand_ins({given})
+
+if __name__ == "__main__":
+    _sys.stdout.reconfigure(errors="backslashreplace")
+    if _sys.argv[1:]:
+        world = _capstone.World()  # sample data. Put functions of your own in world.functions.
+        print(parts.build_agent(parts, _models.lesson_model(), world).run(_sys.argv[1]).answer)
+    else:
+        print(_capstone.run_gauntlet(parts))
+"""
+
+
+def export_pieces(pieces: Pieces, path: Path | str) -> Path:
+    """Write a module that runs outside Jupyter: `export_pieces(load_pieces(), "my_agent.py")`."""
+    path = Path(path)
+    working = {slot: each for slot, each in pieces.snippets.items() if slot not in pieces.problems}
+    sections = [
+        f"# From {SLOTS[slot]}\n{source}"
+        for slot, source in side_by_side(working, {"parts", "world"}).items()
+    ]
+    missing = [
+        f"# {slot} is {' '.join(pieces.whose(slot).split())}.\n"
+        for slot in SLOTS
+        if slot not in working
+    ]
+    tail = "".join(missing) + _TAIL.format(
+        given="".join(f"\n    {slot}={slot}," for slot in working) + "\n" * bool(working)
+    )
+    content = "\n\n\n".join([_HEAD.format(name=path.name), *sections, tail]).encode("utf-8")
+    if path.exists() and path.read_bytes() != content:
+        raise CourseError(f"{path} exists already, and may hold your edits. Choose another name.")
+    write_whole(path, content)
+    return path
+
+
+def copy_pieces(pieces: Pieces) -> str:
+    """Copy the learner's Part 1 answers into the capstone's `answer` cells. Return what was done.
+
+    A stand-in is never copied, and a cell that was edited since the last copy is left alone.
+    """
+    if pieces.folder is None:
+        raise CourseError("Cannot find your exercise notebooks. Give load_pieces their folder.")
+    notebook = read_notebook(path := pieces.folder / f"{CAPSTONE}.ipynb")
+    theirs = {slot: each for slot, each in pieces.snippets.items() if SLOTS[slot] != CAPSTONE}
+    first = next((cell.source for cell in notebook.cells if cell.cell_type == "code"), "")
+    shared = {name for each in Code(first).statements for name in each.binds}
+    imported = {
+        name
+        for each in theirs.values()
+        for s in each
+        if s.statement.is_import
+        for name in s.statement.binds
+    }
+    copied, kept = [], []
+    for slot, source in side_by_side(theirs, (shared - imported) | {"build_agent"}).items():
+        cell = next(
+            (
+                c
+                for c in notebook.cells
+                if c.cell_type == "code"
+                and (f"def {slot}(" in c.source or f"class {slot}" in c.source)
+            ),
+            None,
+        )
+        if cell is None:
+            raise CourseError(f"{path} has no cell for {slot}. Restore it with `init --merge`.")
+        if cell.source == source:
+            continue
+        if "raise NotImplementedError" in cell.source or cell.metadata.get("copied") == digest(
+            cell.source
+        ):
+            cell.source, cell.metadata["copied"] = source, digest(source)
+            copied.append(slot)
+        else:
+            kept.append(slot)
+    said = "Nothing new to copy."
+    if copied:
+        backup = (
+            path.parent.parent
+            / "backups"
+            / f"{CAPSTONE}-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}.ipynb"
+        )
+        backup.parent.mkdir(exist_ok=True)
+        shutil.copyfile(path, backup)
+        write_notebook(notebook, path)
+        said = f"Copied {', '.join(copied)} into {path.name}. If it is open, reload it from disk."
+    return said + (
+        f" Left alone, because you edited them there: {', '.join(kept)}." if kept else ""
+    )

@@ -1,0 +1,110 @@
+"""Lesson 17: a chat with the learner's agent, and its scoreboard."""
+
+import json
+
+from ..capstone import TASKS, World, load_pieces, run_gauntlet, stand_ins
+from ..capstone.assembly import SLOTS
+from ..capstone.gauntlet import Attempt
+from ..capstone.pieces import Pieces
+from ..toolbox import calculator
+from .drawing import (
+    AMBER,
+    GREEN,
+    RED,
+    Html,
+    card,
+    code,
+    columns,
+    element,
+    heading,
+    join,
+    mark,
+    note,
+    table,
+)
+from .frame import Demo, dropdown, editable_examples
+from .transcript import DemoModel, message_cards
+
+_QUESTIONS = {
+    "Two cities": "How much warmer is it in Lima than in Oslo?",
+    "One city": "What is the weather in Oslo?",
+}
+
+
+def chat_demo(pieces: Pieces | None = None) -> Demo:
+    """Ask the assembled agent about the weather, the time or a sum."""
+    parts = (pieces or load_pieces()).parts
+    choice, question = editable_examples("You", _QUESTIONS, rows=1)
+
+    def draw() -> Html:
+        world, model = World(["get_weather", "get_time"]), DemoModel()
+        world.functions.append(calculator)
+        run = parts.build_agent(parts, model, world).run(question.value)
+        ending = (
+            card("Your agent", GREEN, run.answer)
+            if run.answer
+            else card("No answer", AMBER, run.stop_reason)
+        )
+        return join(
+            [
+                message_cards(run.messages[:-1] if run.answer else run.messages, model.sources),
+                ending,
+                note(f"The last reply: {model.sources[-1]}."),
+            ]
+        )
+
+    return Demo("Talk to your agent", [choice, question], draw)
+
+
+def scoreboard_demo(pieces: Pieces | None = None) -> Demo:
+    """Your agent beside the package's, on the scripted gauntlet."""
+    loaded = pieces or load_pieces()
+    ours = run_gauntlet(stand_ins(), scripted=True)
+    theirs = ours if len(loaded.problems) == len(SLOTS) else run_gauntlet(loaded, scripted=True)
+    task = dropdown("Look at", TASKS)
+    task.value = next((each.task.name for each in theirs.attempts if not each.passed), task.value)
+
+    def tick(attempt: Attempt) -> Html:
+        return mark(" ✓ ", GREEN) if attempt.passed else mark(" ✗ ", RED)
+
+    def line(*parts: object) -> Html:
+        return element("font-size:12.5px;white-space:pre-wrap", *parts)
+
+    def draw() -> Html:
+        slots = [(lesson[:2], slot, loaded.whose(slot)) for slot, lesson in SLOTS.items()]
+        written = f"{len(SLOTS) - len(loaded.problems)} of {len(SLOTS)} pieces are yours"
+        rows = [
+            line(
+                tick(mine),
+                " ",
+                tick(other),
+                f" {mine.task.name}",
+                "" if mine.passed else f" → lesson {SLOTS.get(mine.blamed, mine.task.lesson)[:2]}",
+            )
+            for mine, other in zip(theirs.attempts, ours.attempts, strict=True)
+        ]
+        third, total = -(-len(rows) // 3), len(rows)
+        shown = next(each for each in theirs.attempts if each.task.name == task.value)
+        verdict = f"As wanted: {shown.task.wanted}." if shown.passed else shown.advice
+        said = [code(f"{each.role}: {_brief(each.content)}") for each in shown.messages]
+        return join(
+            [
+                element("font-size:12.5px", table(["lesson", "slot", written], slots)),
+                heading(
+                    f"Yours passes {theirs.passed} of {total} (left), the package's {ours.passed} (right)"
+                ),
+                columns(*(join(rows[start : start + third]) for start in range(0, total, third))),
+                card(
+                    f"{task.value}, on a scripted model",
+                    GREEN if shown.passed else RED,
+                    note(verdict),
+                    *said,
+                ),
+            ]
+        )
+
+    return Demo("The gauntlet", [task], draw)
+
+
+def _brief(text: str) -> str:
+    return text if len(text) < 400 else f"{json.dumps(text[:60])} ... {json.dumps(text[-60:])}"

@@ -1,0 +1,82 @@
+"""Lesson 16: two ways of putting the same questions, down to each failing reply."""
+
+from ..evaluation import CONDITIONS, compare, measures, recorded_experiments
+from ..evaluation.report import in_words, mean_tokens, plot
+from ..evaluation.runs import Trial
+from .drawing import BLUE, GREEN, RED, Html, bar, card, code, columns, join, note, table
+from .figures import Picture
+from .frame import Demo, dropdown, slider
+
+_COMPARISONS = {
+    "Schema detail: minimal or standard": ("minimal", "standard"),
+    "Schema detail: standard or detailed": ("standard", "detailed"),
+    "Placement: the system prompt or the user's turn": ("standard", "user-turn"),
+    "Decoding: free or constrained": ("json", "constrained"),
+}
+_KINDS = ["all", "single", "parallel", "no tool", "Chinese"]
+
+
+def plot_accuracy(results: dict[str, list[Trial]]) -> Picture:
+    """Each condition's score and interval: `plot_accuracy(recorded_experiments())`."""
+    return Picture(plot(results), f"right replies for {', '.join(results)}", 576)
+
+
+def experiments_demo() -> Demo:
+    """Explore the recorded replies of SmolLM2-1.7B-Instruct."""
+    results = recorded_experiments()
+    pair, kind = dropdown("Compare", _COMPARISONS), dropdown("Questions", _KINDS)
+    number = slider("Failure", 2, 1, 40)
+
+    def is_chosen(trial: Trial) -> bool:
+        return kind.value in ("all", trial.question.kind) or (
+            kind.value == "Chinese" and not trial.question.text.isascii()
+        )
+
+    def draw() -> Html:
+        names = _COMPARISONS[pair.value]
+        sides = [list(filter(is_chosen, results[name])) for name in names]
+        counts = [measures(each) for each in sides]
+        rows: list[list[object]] = [
+            [
+                measure,
+                *(
+                    bar(c / (n or 1), BLUE, in_words(c, n))
+                    for c, n in (each[measure] for each in counts)
+                ),
+            ]
+            for measure in counts[0]
+        ]
+        rows.append(["tokens in a request", *((mean_tokens(each) or "-")[0] for each in sides)])
+        wins, losses, p = compare(*([trial.verdict.right for trial in each] for each in sides))
+        parts = [
+            table(["", *(f"{name}: {CONDITIONS[name]}" for name in names)], rows),
+            note(
+                f"Only {names[0]} is right on {wins}, and only {names[1]} on {losses}: p = {p:.3f}."
+            ),
+        ]
+        failures = [
+            both
+            for both in zip(*sides, strict=True)
+            if not all(each.verdict.right for each in both)
+        ]
+        if failures:
+            both = failures[index := (number.value - 1) % len(failures)]
+            parts.append(
+                card(f"Failure {index + 1} of {len(failures)}", BLUE, both[0].question.text)
+            )
+            parts.append(columns(*map(_reply, names, both)))
+        return join(
+            [*parts, note("Recorded from SmolLM2-1.7B-Instruct. The questions are model-labelled.")]
+        )
+
+    return Demo("What made a difference?", [pair, kind, number], draw)
+
+
+def _reply(condition: str, trial: Trial) -> Html:
+    colour = GREEN if trial.verdict.right else RED
+    return card(
+        f"{condition}: {trial.verdict.outcome}",
+        colour,
+        code(trial.reply.text[:500]),
+        note(trial.verdict.reason),
+    )
