@@ -42,6 +42,8 @@ def as_page(text: str) -> str:
     text = text.replace("<details>", '<details markdown="1">').replace(
         "```python live", "```python"
     )
+    # MkDocs reads `<![` as HTML, even between backticks.
+    text = re.sub(r"`([^`\n ]*<!\[[^`\n]*)`", lambda m: f"<code>{html.escape(m[1])}</code>", text)
     text = re.sub(r"(?m)^  - ", "    - ", text)
     return text.replace("](solutions)", "](solutions/00_start.md)").replace(
         "](LICENSE)", "](LICENSE.md)"

@@ -7,7 +7,7 @@ validation:
 theme:
   name: material
   font: false # nothing is fetched from elsewhere
-  features: [navigation.tabs, navigation.footer, content.code.copy]
+  features: [navigation.tabs, navigation.footer, content.code.copy, toc.integrate]
 extra_css: [docs/site.css]
 markdown_extensions:
   - attr_list
@@ -29,4 +29,5 @@ plugins:
             merge_init_into_class: true
             separate_signature: true
             show_signature_annotations: true
+            extensions: [reference_extension.py]
             filters: ["!^_"]

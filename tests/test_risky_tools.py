@@ -12,8 +12,9 @@ import psutil
 import pytest
 from PIL import Image
 
-from toolcall_lessons.toolbox import convert_image, preprocess_image_arguments, run_python
+from toolcall_lessons.toolbox import preprocess_image_arguments, run_python
 from toolcall_lessons.toolbox.downloads import is_public
+from toolcall_lessons.toolbox.images import convert_image
 
 
 def picture(kind):

@@ -4,7 +4,7 @@ from .chain import ToolChain
 from .history import trim_history
 from .loop import AgentLoop, AgentRun
 from .orchestrator import Orchestrator
-from .planning import plan_and_execute, validate_plan
+from .planning import plan_and_execute
 from .react import ReActAgent
 from .repair import resilient_tool_call
 from .serialization import serialize_tool_result
@@ -19,5 +19,4 @@ __all__ = [
     "resilient_tool_call",
     "serialize_tool_result",
     "trim_history",
-    "validate_plan",
 ]

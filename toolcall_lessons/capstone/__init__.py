@@ -1,6 +1,6 @@
 """Lesson 17: an agent made of the learner's own answers, and the tasks that test it."""
 
-from .assembly import Parts, build_agent, stand_ins
+from .assembly import build_agent, stand_ins
 from .checking import try_pieces
 from .exporting import copy_pieces, export_pieces
 from .gauntlet import run_gauntlet, run_task
@@ -10,7 +10,6 @@ from .world import World
 
 __all__ = [
     "TASKS",
-    "Parts",
     "World",
     "build_agent",
     "copy_pieces",

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from ..evaluation import CONDITIONS, evaluate, faulty_answers, load_bfcl, load_questions, measures
+from ..evaluation import evaluate, faulty_answers, load_bfcl, load_questions, measures
+from ..evaluation.conditions import CONDITIONS
 from ..evaluation.report import in_words, write_report
 from ..jsonfiles import ConfigError
 from ..models import ModelError, live_model

@@ -1,7 +1,7 @@
 """Does it work? Questions, a scorer, and the experiments of lesson 16."""
 
 from .bfcl import faulty_answers, load_bfcl
-from .conditions import CONDITIONS, with_detail
+from .conditions import with_detail
 from .questions import Question, load_questions
 from .report import measures
 from .runs import evaluate, recorded_experiments
@@ -9,7 +9,6 @@ from .scoring import score_call, score_reply
 from .statistics import compare, confidence_interval
 
 __all__ = [
-    "CONDITIONS",
     "Question",
     "compare",
     "confidence_interval",

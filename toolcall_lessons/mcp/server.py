@@ -65,7 +65,8 @@ def serve(
 ) -> None:
     """Serve until stopped: over stdio, or with a `port` at http://127.0.0.1:PORT/mcp.
 
-    `serve(tools)` is a server script's last line. `options` are `make_server`'s.
+    `serve(tools)` is a server script's last line. The `options` are `page_size`, and `execute`,
+    which replaces `tools.execute` and is where policies go.
     """
     server = make_server(tools, name, **options)
     if port is None:

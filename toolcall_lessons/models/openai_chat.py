@@ -23,6 +23,12 @@ def openai_client() -> Any:
     return openai.OpenAI(api_key=key or "no-key-needed")
 
 
+def openai_choice(choice: str, named: Json, parallel: bool) -> Json:
+    rule = choice if choice in CHOICES else {"type": "function", **named}
+    body: Json = {} if choice == "auto" else {"tool_choice": rule}
+    return body if parallel else body | {"parallel_tool_calls": False}
+
+
 class OpenAIChatModel(NativeModel):
     """`OpenAIChatModel("NAME").reply(messages, tools.schemas())`. See `NativeModel` for options."""
 
@@ -62,11 +68,7 @@ class OpenAIChatModel(NativeModel):
         return wire
 
     def _choice(self, choice: str) -> Json:
-        named = {"type": "function", "function": {"name": choice}}
-        body: Json = (
-            {} if choice == "auto" else {"tool_choice": choice if choice in CHOICES else named}
-        )
-        return body if self.parallel else body | {"parallel_tool_calls": False}
+        return openai_choice(choice, {"function": {"name": choice}}, self.parallel)
 
     def _read(self, response: Json) -> Reply:
         if error := response.get("error"):

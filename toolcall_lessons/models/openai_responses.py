@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from ..messages import Message, Reply
-from .native import CHOICES, Json, NativeModel, cut_off, read_call, with_calls, write_arguments
-from .openai_chat import openai_client
+from .native import Json, NativeModel, cut_off, read_call, with_calls, write_arguments
+from .openai_chat import openai_choice, openai_client
 from .protocol import ModelError
 
 _STOPS = {"max_output_tokens": "length", "content_filter": "refusal"}
@@ -50,11 +50,7 @@ class OpenAIResponsesModel(NativeModel):
         return items
 
     def _choice(self, choice: str) -> Json:
-        named = {"type": "function", "name": choice}
-        body: Json = (
-            {} if choice == "auto" else {"tool_choice": choice if choice in CHOICES else named}
-        )
-        return body if self.parallel else body | {"parallel_tool_calls": False}
+        return openai_choice(choice, {"name": choice}, self.parallel)
 
     def _read(self, response: Json) -> Reply:
         if error := response.get("error"):

@@ -7,7 +7,7 @@ from .clock import get_current_time
 from .composites import read_and_convert, search_and_analyze
 from .converting import format_converter
 from .files import file_reader, local_file_search, write_file
-from .images import convert_image, preprocess_image_arguments
+from .images import preprocess_image_arguments
 from .pretend import send_email, web_search
 from .python import run_python
 from .samples import get_time, get_weather, sample_catalogue, sample_tools, write_later
@@ -19,7 +19,6 @@ __all__ = [
     "ConfigError",
     "Toolset",
     "calculator",
-    "convert_image",
     "execute_tool_calls",
     "file_reader",
     "format_converter",

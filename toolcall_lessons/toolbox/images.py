@@ -19,7 +19,8 @@ def preprocess_image_arguments(
 ) -> dict[str, Any]:
     """A copy of the arguments, with each image or list of images in `forms` converted.
 
-    `preprocess_image_arguments(call.arguments, {"photo": "base64"})`. `options` are `convert_image`'s.
+    `preprocess_image_arguments(call.arguments, {"photo": "base64"})`. A form is "url", "base64" or
+    "data_uri". The `options` are `upload`, `allow_private`, `max_bytes` and `seconds`.
     """
     converted = dict(arguments)
     for name in (name for name in forms if arguments.get(name) is not None):

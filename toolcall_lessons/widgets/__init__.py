@@ -1,53 +1,41 @@
 """The lessons' demos and figures. They draw, and leave the work to the rest of the package."""
 
-from .agent import agent_demo
-from .approval import approval_demo
-from .capstone import chat_demo, scoreboard_demo
-from .descriptions import description_demo
-from .dialects import dialects_demo
-from .errors import show_errors
-from .experiments import experiments_demo, plot_accuracy
-from .extraction import extraction_demo
-from .figures import course_map, plot_recall, plot_timings
-from .forms import toolbox_demo
-from .gantt import gantt_demo
-from .names import names_demo
-from .patterns import patterns_demo
-from .protocol import mcp_demo
-from .retry import retry_demo
-from .round_trip import round_trip_demo
-from .schema import schema_demo
-from .selection import selection_demo
-from .streaming import streaming_demo
-from .stress import stress_demo
-from .validation import validation_demo
-from .wire import wire_demo
+from importlib import import_module
+from typing import Any
 
-__all__ = [
-    "agent_demo",
-    "approval_demo",
-    "chat_demo",
-    "course_map",
-    "description_demo",
-    "dialects_demo",
-    "experiments_demo",
-    "extraction_demo",
-    "gantt_demo",
-    "mcp_demo",
-    "names_demo",
-    "patterns_demo",
-    "plot_accuracy",
-    "plot_recall",
-    "plot_timings",
-    "retry_demo",
-    "round_trip_demo",
-    "schema_demo",
-    "scoreboard_demo",
-    "selection_demo",
-    "show_errors",
-    "streaming_demo",
-    "stress_demo",
-    "toolbox_demo",
-    "validation_demo",
-    "wire_demo",
-]
+_MODULES = {
+    "agent_demo": "agent",
+    "approval_demo": "approval",
+    "chat_demo": "capstone",
+    "course_map": "figures",
+    "description_demo": "descriptions",
+    "dialects_demo": "dialects",
+    "experiments_demo": "experiments",
+    "extraction_demo": "extraction",
+    "gantt_demo": "gantt",
+    "mcp_demo": "protocol",
+    "names_demo": "names",
+    "patterns_demo": "patterns",
+    "plot_accuracy": "experiments",
+    "plot_recall": "figures",
+    "plot_timings": "figures",
+    "retry_demo": "retry",
+    "round_trip_demo": "round_trip",
+    "schema_demo": "schema",
+    "scoreboard_demo": "capstone",
+    "selection_demo": "selection",
+    "show_errors": "errors",
+    "streaming_demo": "streaming",
+    "stress_demo": "stress",
+    "toolbox_demo": "forms",
+    "validation_demo": "validation",
+    "wire_demo": "wire",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    """Import on use, so that a lesson does not wait for the other lessons' demos."""
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)

@@ -59,13 +59,16 @@ def columns(*parts: object) -> Html:
     return element("display:flex;flex-wrap:wrap;gap:0 14px", *cells)
 
 
-def table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> Html:
+def table(header: Iterable[str], rows: Iterable[Iterable[object]], even: bool = False) -> Html:
+    """`even` gives the columns one width, so that bars in them can be compared."""
     style = f"text-align:left;padding:3px 14px 3px 0;border-bottom:1px solid rgba({GREY},.3)"
     lines = [element("", *(element(style, name, tag="th") for name in header), tag="tr")]
     lines += [
         element("", *(element(style, cell, tag="td") for cell in row), tag="tr") for row in rows
     ]
-    return element("border-collapse:collapse;width:100%", *lines, tag="table")
+    return element(
+        "border-collapse:collapse;width:100%" + ";table-layout:fixed" * even, *lines, tag="table"
+    )
 
 
 def bar(share: float, colour: str, label: str) -> Html:

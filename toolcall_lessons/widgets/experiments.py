@@ -1,6 +1,7 @@
 """Lesson 16: two ways of putting the same questions, down to each failing reply."""
 
-from ..evaluation import CONDITIONS, compare, measures, recorded_experiments
+from ..evaluation import compare, measures, recorded_experiments
+from ..evaluation.conditions import CONDITIONS
 from ..evaluation.report import in_words, mean_tokens, plot
 from ..evaluation.runs import Trial
 from .drawing import BLUE, GREEN, RED, Html, bar, card, code, columns, join, note, table
@@ -40,7 +41,7 @@ def experiments_demo() -> Demo:
             [
                 measure,
                 *(
-                    bar(c / (n or 1), BLUE, in_words(c, n))
+                    bar(c / (n or 1), BLUE if "right" in measure else RED, in_words(c, n))
                     for c, n in (each[measure] for each in counts)
                 ),
             ]
@@ -49,7 +50,7 @@ def experiments_demo() -> Demo:
         rows.append(["tokens in a request", *((mean_tokens(each) or "-")[0] for each in sides)])
         wins, losses, p = compare(*([trial.verdict.right for trial in each] for each in sides))
         parts = [
-            table(["", *(f"{name}: {CONDITIONS[name]}" for name in names)], rows),
+            table(["", *(f"{name}: {CONDITIONS[name]}" for name in names)], rows, even=True),
             note(
                 f"Only {names[0]} is right on {wins}, and only {names[1]} on {losses}: p = {p:.3f}."
             ),

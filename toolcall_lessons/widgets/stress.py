@@ -51,7 +51,7 @@ def stress_demo() -> Demo:
         ]
         header = ["tool", "successes", "mean ms, cache off", "mean ms, cache on", "hits"]
         about = f"Measured: {len(calls)} calls on sample data, with {delay.value} ms added for a network."
-        return join([table(header, rows), note(about)])
+        return join([table(header, rows, even=True), note(about)])
 
     demo = Demo("The mixed batch, under load", [rounds, delay, faulty, again], draw, seconds=30)
     again.on_click(demo.redraw)
