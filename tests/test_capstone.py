@@ -148,13 +148,16 @@ def with_helpers(folder):
             "call_tool_with_retry",
             "2**attempt",
             "helper(attempt)",
-            "import math\nhelper = lambda n: math.pow(2, n)",
+            "import math\nT = {}\nT.update(a=1)\nfor k in 'b':\n    T[k] = 1\n"
+            "helper = lambda n: math.pow(T['a'] + T['b'], n)",
         ),
     ]:
         rewrite(folder, slot, solution(slot).replace(old, new))
         notebook = load(path := folder / f"{SLOTS[slot]}.ipynb")
         notebook.cells.insert(2, cell("mine", f"{helper}\nraise SystemExit('a scratch line')"))
+        notebook.cells.append(cell("later", "helper = 'reused by a later exercise'"))
         save(notebook, path)
+    rewrite(folder, "build_agent", "T = 6\n" + solution("build_agent").replace(" 6,", " T,"))
     return load_pieces(folder)
 
 

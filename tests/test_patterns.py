@@ -54,6 +54,9 @@ def test_a_plan_runs_in_order_of_need():
         plan(WEATHER, BOOK, ("c", "send_email", {"to": "me", "body": "{{z.result}}"})),
         plan(WEATHER, BOOK, ("c", "send_email", {"to": "me", "body": "{{c.result}}"})),
         plan(WEATHER, BOOK, ("b", "send_email", {"to": "me", "body": ""})),
+        plan(WEATHER, BOOK, MAIL).replace("b.result", "b"),
+        plan(WEATHER, BOOK, MAIL).replace("b.result", "b.text"),
+        "[]",
         plan(WEATHER, BOOK, MAIL)[:-20],
         Reply(plan(WEATHER, BOOK), stop_reason="length"),
     ],
@@ -76,9 +79,17 @@ def test_a_plan_that_the_role_cannot_finish_is_not_begun():
     assert picnic.bookings == [] and "send_email is unlisted" in run.messages[-1].content
 
 
-def test_a_new_plan_uses_old_results_and_repeats_no_effect():
+@pytest.mark.parametrize(
+    "again",
+    [
+        plan(MAIL),
+        plan(BOOK, MAIL),
+        plan(WEATHER, BOOK, MAIL).replace('"a"', "1").replace("{{a.", "{{1."),
+    ],
+)
+def test_a_new_plan_uses_old_results_and_repeats_no_effect(again):
     picnic = Picnic(mail_works=False)
-    plans = iter([plan(WEATHER, BOOK, MAIL), plan(BOOK, MAIL), plan(MAIL), "Done."])
+    plans = iter([plan(WEATHER, BOOK, MAIL), again, "Done."])
 
     def script(messages):
         picnic.mail_works = len(messages) > 2
@@ -135,7 +146,13 @@ def test_a_chain_reports_what_really_happened(city, works, ok, mails):
         "send_email", {"to": "me", "body": "Rain"}, lambda weather: weather["sky"] == "rain"
     ).run(city)
     assert (run.ok, len(picnic.outbox)) == (ok, mails)
-    assert "KeyError" in chain.then("send_email", lambda weather: weather["nope"]).run("Oslo").error
+    assert (
+        "KeyError"
+        in ToolChain(picnic.tools.execute)
+        .then("send_email", lambda value: value["nope"])
+        .run({})
+        .error
+    )
 
 
 @pytest.mark.parametrize(
@@ -181,3 +198,9 @@ def test_a_specialist_really_runs_its_tools_or_the_fallback_answers(said, agent)
     )
     assert (team.run("Lunch?").agent, len(picnic.bookings)) == (agent, agent == "tables")
     assert Orchestrator(lambda question: "nobody").run("Lunch?").stop_reason == "no_agent"
+
+
+def test_react_takes_one_action_before_it_looks():
+    picnic, hasty = Picnic(), 'Action: get_weather(city="Oslo")\nAction: book_table(sky="sun")'
+    run = ReActAgent(ScriptedModel([hasty, "Done."]), picnic.tools).run("Go")
+    assert picnic.bookings == [] and "book_table" not in str(run.messages)

@@ -24,7 +24,7 @@ class ChainRun:
         return self.error is None
 
 
-@dataclass(frozen=True)
+@dataclass
 class ToolChain:
     """Each step's value goes to the next. Every call goes through `execute`, policies and all.
 
@@ -34,7 +34,7 @@ class ToolChain:
     """
 
     execute: Execute
-    steps: tuple[tuple[str, Arguments, Callable[[Any], object]], ...] = ()
+    steps: list[tuple[str, Arguments, Callable[[Any], object]]] = field(default_factory=list)
 
     def then(
         self,
@@ -42,11 +42,12 @@ class ToolChain:
         arguments: Arguments = dict,
         when: Callable[[Any], object] = lambda value: True,
     ) -> "ToolChain":
-        """A longer chain. `arguments` is a dict, or a function of the value so far.
+        """Add a step, and return the chain. `arguments` is a dict, or a function of the value so far.
 
         Unless `when(value)` is true the step is skipped, and the value passes on unchanged.
         """
-        return ToolChain(self.execute, (*self.steps, (name, arguments, when)))
+        self.steps.append((name, arguments, when))
+        return self
 
     def run(self, value: Any = ()) -> ChainRun:
         run = ChainRun(value)

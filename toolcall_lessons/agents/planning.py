@@ -1,6 +1,7 @@
 """Plan and execute: the model writes every step first, and none runs until all have been checked."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -72,22 +73,14 @@ def plan_and_execute(
         if not plan and not problems:  # after a failure, its words explain, and are no success
             run.answer = answer if run.stop_reason == "answer" else None
             return run
-        had_effects = [
-            each.call
-            for each in run.results
-            if not tools.is_idempotent(each.call.name) and _may_have_worked(each)
-        ]
         problems = problems or validate_plan(plan, tools, done) + [*filter(None, map(check, plan))]
-        problems += [
-            f"Step {step.id} has already run."
-            for step in plan
-            if _filled(step, done) in had_effects
-        ]
         if problems:
             run.stop_reason = "invalid_plan"
             run.messages.append(Message("user", "\n".join([*problems, _REFUSED])))
             continue
-        results = _run_waves(plan, done, execute or tools.execute, max_workers)
+        results = _run_waves(
+            plan, done, _only_once(execute or tools.execute, tools, run.results), max_workers
+        )
         run.results += results
         run.stop_reason = "answer" if all(each.ok for each in results) else "step_failed"
         lines = [
@@ -134,6 +127,13 @@ def validate_plan(
             known[step.name] = schemas[step.name] | {"properties": rules | waiting}
         definitions = [{"name": name, "parameters": schema} for name, schema in known.items()]
         found = [step.problem] if step.problem else validate_tool_call(step, definitions)
+        found += [
+            f"write {match[0]} as {{{{{match[1]}.result}}}}, with any key after that."
+            for match in re.finditer(
+                r"\{\{\s*([\w-]+)(?:\s*|\.(?!result\b)[^{}]*)\}\}", str(step.arguments)
+            )
+            if match[1] in ids
+        ]
         problems += [f"Step {step.id}: {problem}" for problem in found]
     problems += [
         f"Two steps have the id {id!r}." for id in dict.fromkeys(ids) if id and ids.count(id) > 1
@@ -149,7 +149,7 @@ def _hear(reply: Reply, tools: ToolRegistry, run: PlanRun) -> tuple[list[ToolCal
         problems = ["The plan was cut off by the length limit."]
     elif reply.stop_reason != "end":
         run.stop_reason = reply.stop_reason
-    elif not (plan or problems or parsed.answer):
+    elif not (plan or problems) and parsed.answer in ("", "[]"):
         problems = ["The reply was empty."]
     return plan, problems, parsed.answer
 
@@ -179,15 +179,22 @@ def _run_waves(
     return results
 
 
-def _may_have_worked(result: ToolResult) -> bool:
-    reply_was_lost = isinstance(result.exception, TimeoutError | ConnectionError)
-    return result.ok or (
-        reply_was_lost and not isinstance(result.exception, ConnectionRefusedError)
-    )
+def _only_once(execute: Execute, tools: ToolRegistry, earlier: list[ToolResult]) -> Execute:
+    """A new plan often begins again from the top. What an old one did is not done twice."""
 
+    def once(call: ToolCall) -> ToolResult:
+        for result in earlier if not tools.is_idempotent(call.name) else ():
+            reply_was_lost = isinstance(result.exception, TimeoutError | ConnectionError)
+            if result.call == call and result.ok:
+                return ToolResult(call, result.value, attempts=0)
+            if (
+                result.call == call
+                and reply_was_lost
+                and not isinstance(result.exception, ConnectionRefusedError)
+            ):
+                return ToolResult(
+                    call, error="Not run again, since it may have worked before.", attempts=0
+                )
+        return execute(call)
 
-def _filled(step: ToolCall, done: Mapping[str, ToolResult]) -> ToolCall:
-    try:
-        return replace(step, arguments=resolve_parameter_dependencies(step.arguments, done))
-    except ValueError:
-        return step
+    return once

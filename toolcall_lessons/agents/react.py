@@ -8,6 +8,7 @@ from typing import Any
 from ..messages import Message, Reply
 from ..models import Model
 from ..models.protocol import Definitions, OnChunk
+from ..parsing import parse_tool_calls
 from ..tools import ToolRegistry
 from .loop import AgentLoop
 
@@ -59,4 +60,8 @@ class _ReActPrompt:
                 if is_feedback
                 else Message(each.role, each.content)
             )
-        return replace(self.model.reply(chat, (), on_chunk), native=False)
+        reply = self.model.reply(chat, (), on_chunk)
+        parsed = parse_tool_calls(reply.text, tools)
+        if len(parsed.spans) > 1:  # its later actions guess at observations that it has not had
+            reply = replace(reply, text=reply.text[: parsed.spans[0][1]])
+        return replace(reply, native=False)

@@ -1,14 +1,16 @@
 """Taking the learner's pieces elsewhere: into a module, or into the notebook that is handed in."""
 
 import datetime
+import re
 import shutil
 from pathlib import Path
 
+from nbformat import NotebookNode
+
 from ..classroom.notebooks import CourseError, digest, read_notebook, write_notebook, write_whole
-from ..classroom.statements import Code
 from .assembly import SLOTS
 from .pieces import CAPSTONE, Pieces
-from .sources import side_by_side
+from .sources import side_by_side, snippets_of
 
 _HEAD = '''"""An agent made of my answers to toolcall-lessons.
 
@@ -20,15 +22,15 @@ import sys as _sys
 
 from toolcall_lessons import capstone as _capstone
 from toolcall_lessons import models as _models'''
-_TAIL = """parts = _capstone.stand_ins({given})
+_TAIL = """my_parts = _capstone.stand_ins({given})
 
 if __name__ == "__main__":
     _sys.stdout.reconfigure(errors="backslashreplace")
     if _sys.argv[1:]:
-        world = _capstone.World()  # sample data. Put functions of your own in world.functions.
-        print(parts.build_agent(parts, _models.lesson_model(), world).run(_sys.argv[1]).answer)
+        my_world = _capstone.World()  # sample data. Put your own tools in my_world.functions.
+        print(my_parts.build_agent(my_parts, _models.lesson_model(), my_world).run(_sys.argv[1]).answer)
     else:
-        print(_capstone.run_gauntlet(parts))
+        print(_capstone.run_gauntlet(my_parts))
 """
 
 
@@ -36,10 +38,7 @@ def export_pieces(pieces: Pieces, path: Path | str) -> Path:
     """Write a module that runs outside Jupyter: `export_pieces(load_pieces(), "my_agent.py")`."""
     path = Path(path)
     working = {slot: each for slot, each in pieces.snippets.items() if slot not in pieces.problems}
-    sections = [
-        f"# From {SLOTS[slot]}\n{source}"
-        for slot, source in side_by_side(working, {"parts", "world"}).items()
-    ]
+    sections = [f"# From {SLOTS[slot]}\n{source}" for slot, source in side_by_side(working).items()]
     missing = [
         f"# {slot} is {' '.join(pieces.whose(slot).split())}.\n"
         for slot in SLOTS
@@ -64,28 +63,11 @@ def copy_pieces(pieces: Pieces) -> str:
         raise CourseError("Cannot find your exercise notebooks. Give load_pieces their folder.")
     notebook = read_notebook(path := pieces.folder / f"{CAPSTONE}.ipynb")
     theirs = {slot: each for slot, each in pieces.snippets.items() if SLOTS[slot] != CAPSTONE}
-    first = next((cell.source for cell in notebook.cells if cell.cell_type == "code"), "")
-    shared = {name for each in Code(first).statements for name in each.binds}
-    imported = {
-        name
-        for each in theirs.values()
-        for s in each
-        if s.statement.is_import
-        for name in s.statement.binds
-    }
+    cells = {slot: _cell_of(slot, notebook, path) for slot in SLOTS if SLOTS[slot] != CAPSTONE}
+    others = [cell for cell in notebook.cells if all(cell is not cells[slot] for slot in theirs)]
     copied, kept = [], []
-    for slot, source in side_by_side(theirs, (shared - imported) | {"build_agent"}).items():
-        cell = next(
-            (
-                c
-                for c in notebook.cells
-                if c.cell_type == "code"
-                and (f"def {slot}(" in c.source or f"class {slot}" in c.source)
-            ),
-            None,
-        )
-        if cell is None:
-            raise CourseError(f"{path} has no cell for {slot}. Restore it with `init --merge`.")
+    for slot, source in side_by_side(theirs, snippets_of(others)).items():
+        cell = cells[slot]
         if cell.source == source:
             continue
         if "raise NotImplementedError" in cell.source or cell.metadata.get("copied") == digest(
@@ -109,3 +91,14 @@ def copy_pieces(pieces: Pieces) -> str:
     return said + (
         f" Left alone, because you edited them there: {', '.join(kept)}." if kept else ""
     )
+
+
+def _cell_of(slot: str, notebook: NotebookNode, path: Path) -> NotebookNode:
+    defines = re.compile(rf"(?m)^(def|class) {slot}\b")
+    for cell in notebook.cells:
+        if cell.get("id") == f"your_{slot}-answer" or (
+            cell.cell_type == "code" and defines.search(cell.source)
+        ):
+            found: NotebookNode = cell
+            return found
+    raise CourseError(f"{path} has no cell for {slot}. Restore it with `init --merge`.")

@@ -1,6 +1,9 @@
 """Cutting one answer out of a notebook, with the imports and helpers that it needs."""
 
 import ast
+import contextlib
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from nbformat import NotebookNode
@@ -16,53 +19,68 @@ class Snippet:
     source: str  # as it was written, comments and all
 
 
+def snippets_of(cells: Iterable[NotebookNode]) -> list[Snippet]:
+    """Every statement that can be read, in order."""
+    snippets = []
+    for cell in (
+        each for each in cells if each.cell_type == "code" and not has_tag(each, "mistake")
+    ):
+        with contextlib.suppress(SyntaxError):
+            code = Code(cell.source)
+            snippets += [
+                Snippet(each, _as_written(code.source, each.node)) for each in code.statements
+            ]
+    return snippets
+
+
 def cut_out(notebook: NotebookNode, name: str) -> list[Snippet]:
     """The last definition of `name`, and what that uses, in the notebook's order."""
-    snippets, broken = [], None
+    snippets = snippets_of(notebook.cells)
+    statements = [each.statement for each in snippets]
+    versions = [n for n, each in enumerate(statements) if name in each.binds and not each.is_import]
+    if not (written := [n for n in versions if "NotImplementedError" not in statements[n].uses]):
+        raise CourseError(_why_missing(notebook, name))
+    # What stands above its check is what the piece was checked with. A later exercise may reuse a name.
+    end = next(
+        (n for n in range(written[-1], len(snippets)) if declared(statements[n])), len(snippets)
+    )
+    modules = {bound for each in statements if each.is_import for bound in each.binds}
+    provides = {
+        n: each.binds | (set() if name in each.uses else _filled_in(each.node) - modules)
+        for n, each in enumerate(statements)
+        if name not in each.binds and not declared(each)
+    }
+    chosen, needed, pending = {written[-1]}, {name}, set(statements[written[-1]].uses)
+    while pending := pending - needed:
+        needed.add(wanted := pending.pop())
+        sources = [n for n, names in provides.items() if wanted in names]
+        for n in [n for n in sources if n < end] or sources:
+            chosen.add(n)
+            pending |= statements[n].uses
+    return [_only_needed(snippets[n], needed) for n in sorted(chosen)]
+
+
+def _why_missing(notebook: NotebookNode, name: str) -> str:
     for cell in notebook.cells:
-        if cell.cell_type != "code" or has_tag(cell, "mistake"):
-            continue
-        try:
-            code = Code(cell.source)
-        except SyntaxError as error:
-            broken = (
-                error if f"def {name}" in cell.source or f"class {name}" in cell.source else broken
-            )
-            continue
-        snippets += [
-            Snippet(each, _as_written(code.source, each.node))
-            for each in code.statements
-            if not declared(each)
-        ]
-    versions = [
-        each for each in snippets if name in each.statement.binds and not each.statement.is_import
-    ]
-    written = [each for each in versions if "NotImplementedError" not in each.statement.uses]
-    if not written:
-        raise CourseError(
-            f"it has a syntax error ({broken})" if broken else "it is not written yet"
-        )
-    chosen, needed = {id(written[-1])}, set(written[-1].statement.uses) - {name}
-    while more := [
-        each
-        for each in snippets
-        if id(each) not in chosen
-        and _provides(each.statement) & needed
-        and name not in each.statement.binds
-    ]:
-        chosen |= set(map(id, more))
-        needed |= {used for each in more for used in each.statement.uses} - {name}
-    return [_only_needed(each, needed) for each in snippets if id(each) in chosen]
+        if cell.cell_type == "code" and re.search(rf"(def|class) {name}\b", cell.source):
+            try:
+                Code(cell.source)
+            except SyntaxError as error:
+                return f"it has a syntax error ({error})"
+    return "it is not written yet"
 
 
-def _provides(statement: Statement) -> set[str]:
-    """The names that it binds, or fills in as `TYPES["x"] = str` does."""
-    targets = [
-        each.value
-        for each in getattr(statement.node, "targets", ())
-        if isinstance(each, ast.Subscript)
-    ]
-    return {*statement.binds, *(each.id for each in targets if isinstance(each, ast.Name))}
+def _filled_in(node: ast.AST) -> set[str]:
+    """The names that a statement changes without binding, as `T["x"] = 1` and `T.update(...)` do."""
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        return set()
+    target = (
+        node.value.func if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) else node
+    )
+    is_change = target is not node or isinstance(getattr(node, "ctx", None), ast.Store)
+    if is_change and isinstance(target, ast.Attribute | ast.Subscript):
+        return {ast.unparse(target).replace("[", ".").partition(".")[0]}
+    return {name for child in ast.iter_child_nodes(node) for name in _filled_in(child)}
 
 
 def _only_needed(snippet: Snippet, needed: set[str]) -> Snippet:
@@ -83,16 +101,24 @@ def _as_written(source: str, node: ast.stmt) -> str:
     )
 
 
-def side_by_side(pieces: dict[str, list[Snippet]], reserved: set[str]) -> dict[str, str]:
+def _meanings(snippets: Iterable[Snippet], owner: str) -> dict[str, str]:
+    """Two imports of one thing mean the same. Any other name belongs to its owner."""
+    return {
+        name: f"{getattr(each.statement.node, 'module', '')} {name}"
+        if each.statement.is_import
+        else owner
+        for each in snippets
+        for name in each.statement.binds - {owner}
+    }
+
+
+def side_by_side(
+    pieces: dict[str, list[Snippet]], neighbours: Iterable[Snippet] = ()
+) -> dict[str, str]:
     """Each piece's source, fit to share one namespace: a helper whose name is taken is renamed."""
-    meanings = {name: "" for name in [*reserved, *pieces]}
-    sources = {}
+    meanings, sources = _meanings(neighbours, "") | dict.fromkeys(pieces, ""), {}
     for slot, snippets in pieces.items():
-        mine: dict[str, str] = {}
-        for each in snippets:
-            for name in each.statement.binds - {slot}:
-                origin = f"{getattr(each.statement.node, 'module', '')} {name}"
-                mine[name] = origin if each.statement.is_import else slot
+        mine = _meanings(snippets, slot)
         clashes = {
             name for name, meaning in mine.items() if meanings.setdefault(name, meaning) != meaning
         }

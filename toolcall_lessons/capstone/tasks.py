@@ -299,7 +299,7 @@ def three_rounds_of_tools() -> Script:
     "07",
     "get_time",
     "Keep looking at the time until it is midnight.",
-    ("the clock is read, but not over 12 times", lambda w: 0 < w.uses["get_time"] <= 12),
+    ("the clock is read, but not over 6 times", lambda w: 0 < w.uses["get_time"] <= 6),
 )
 def a_model_that_never_stops() -> Script:
     for _ in range(50):

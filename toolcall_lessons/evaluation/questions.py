@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..jsonfiles import ConfigError, read_json, read_lines
+from ..messages import unwrapped
 
 FORMAT_VERSION = 1
 DATA = Path(__file__).with_name("data")
@@ -41,6 +42,8 @@ def load_questions(path: Path | str | None = None) -> list[Question]:
     for place, line in read_lines(path):
         row: dict[str, Any] = {"id": len(questions) + 1, "tools": shared}
         row |= line if isinstance(line, dict) else {}
+        if isinstance(row["tools"], list):
+            row["tools"] = list(map(unwrapped, row["tools"]))
         if problem := _problem(row) or (str(row["id"]) in questions and "its id is used twice"):
             raise ConfigError(f"{place}: {problem}.")
         id = str(row["id"])

@@ -1,6 +1,7 @@
 """Is a reply right? Nothing is run: its calls are compared with the accepted ones."""
 
 import json
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -90,10 +91,16 @@ def _difference(
         if name not in given:
             if OMITTED not in values or name in required:
                 return f"{name} is missing."
-        elif not any(_same(given[name], value) for value in values):
+        elif _blank_for_a_number(given[name], values) or not any(
+            _same(given[name], value) for value in values
+        ):
             options = " or ".join(_show(each) if each != OMITTED else "left out" for each in values)
             return f"{name} is {_show(given[name])}, and should be {options}."
     return next((f"{name} should not be there." for name in given if name not in accepted), "")
+
+
+def _blank_for_a_number(given: Any, values: list[Any]) -> bool:
+    return given == OMITTED and not all(isinstance(each, str) for each in values)
 
 
 def _same(given: Any, accepted: Any) -> bool:
@@ -108,7 +115,7 @@ def _same(given: Any, accepted: Any) -> bool:
 
 
 def _plain(text: str) -> str:
-    return "".join(unicodedata.normalize("NFC", text).casefold().split())
+    return " ".join(re.findall(r"\w+|\S", unicodedata.normalize("NFC", text).casefold()))
 
 
 def _show(value: Any) -> str:

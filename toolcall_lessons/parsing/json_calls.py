@@ -78,7 +78,7 @@ def _read_call(scan: Scan, marked: bool) -> Reading[bool]:
         return False
     name, arguments = _name_and_arguments(fields, start)
     call_id = value.get("id")
-    scan.add_call(name, arguments, start, call_id if isinstance(call_id, str) else "")
+    scan.add_call(name, arguments, start, str(call_id) if type(call_id) in (str, int) else "")
     return True
 
 

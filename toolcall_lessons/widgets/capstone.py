@@ -91,7 +91,7 @@ def scoreboard_demo(pieces: Pieces | None = None) -> Demo:
             [
                 element("font-size:12.5px", table(["lesson", "slot", written], slots)),
                 heading(
-                    f"Yours passes {theirs.passed} of {total} (left), the package's {ours.passed} (right)"
+                    f"This mix passes {theirs.passed} of {total} (left), the package {ours.passed} (right)"
                 ),
                 columns(*(join(rows[start : start + third]) for start in range(0, total, third))),
                 card(
