@@ -26,8 +26,10 @@ def cold(code):
     )
 
 
-def microseconds(work):
-    return 1e6 * min(timeit.repeat(work, number=300, repeat=15)) / 300
+def microseconds(*works):
+    """The best time of each. They take turns, so that a busy moment hurts them alike."""
+    rounds = [[timeit.timeit(work, number=100) for work in works] for _ in range(100)]
+    return [1e6 * min(times) / 100 for times in zip(*rounds, strict=True)]
 
 
 def main():
@@ -42,12 +44,11 @@ def main():
     parser = JsonOutputParser()
     if (parse_tool_calls(REPLY).calls, parser.parse(REPLY)) != ([ToolCall(**CALL)], CALL):
         raise SystemExit("The call was read wrongly.")
-    mine = microseconds(lambda: parse_tool_calls(REPLY))
     for name, peer in {
         "JsonOutputParser": parser.parse,
         "parse_json_markdown": parse_json_markdown,
     }.items():
-        theirs = microseconds(lambda peer=peer: peer(REPLY))
+        mine, theirs = microseconds(lambda: parse_tool_calls(REPLY), lambda peer=peer: peer(REPLY))
         print(
             f"a fenced call: {mine:.0f} us, LangChain's {name} {theirs:.0f} us, {theirs / mine:.1f}x"
         )

@@ -42,6 +42,13 @@ def expect(reader: Reader, *options: str) -> Reading[str]:
 def read_value(reader: Reader, scanner: JsonScanner) -> Reading[Any]:
     """Read the object, list or string at the cursor, or raise `Unreadable`."""
     start, end = reader.position, None
+    try:  # most values are short and flawless, and json finds the end of those faster than we can
+        value, size = _DECODER.raw_decode(reader.buffer[reader.index : reader.index + _PIECE])
+    except ValueError:
+        pass
+    else:
+        reader.index += size
+        return value
     while end is None and (piece := reader.buffer[reader.index : reader.index + _PIECE]):
         end = scanner.advance(piece)
         reader.index += len(piece) if end is None else end
