@@ -20,6 +20,7 @@ from mkdocs.config import load_config
 from nbformat import NotebookNode
 
 from toolcall_lessons.classroom.notebooks import has_tag, read_notebook
+from toolcall_lessons.tools.markdown import fenced
 
 ROOT = Path(__file__).resolve().parent.parent
 PARTS = [
@@ -48,11 +49,6 @@ def as_page(text: str) -> str:
     return text.replace("](solutions)", "](solutions/00_start.md)").replace(
         "](LICENSE)", "](LICENSE.md)"
     )
-
-
-def fenced(text: str, language: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def write_notebook_page(path: Path, page: Path) -> None:

@@ -85,12 +85,11 @@ def run_gauntlet(
     attempts = [run_task(task, parts, model) for task in TASKS.values()]
     ours = vars(stand_ins())
     theirs = {slot: piece for slot, piece in vars(parts).items() if piece is not ours[slot]}
-    suspects = list(theirs)
     for attempt in (each for each in attempts if not each.passed and model is None):
         # A piece is to blame if the task also fails when that is the only one of the learner's.
         alone = (
             slot
-            for slot in suspects
+            for slot in theirs
             if len(theirs) == 1
             or not run_task(attempt.task, stand_ins(**{slot: theirs[slot]})).passed
         )

@@ -1,12 +1,11 @@
 """What an evaluation found, as figures, a plot and a page."""
 
 import io
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..jsonfiles import write_json, write_text
-from ..tools.markdown import escape, markdown_table
+from ..tools.markdown import escape, fenced, markdown_table
 from .questions import FORMAT_VERSION
 from .runs import Trial
 from .statistics import compare, confidence_interval
@@ -97,12 +96,11 @@ def write_report(folder: Path, model: str, results: Results, faults: Mapping[str
         parts.append(f"## Failing replies: {name}")
         for each in (each for each in trials if not each.verdict.right):
             said = "\n".join(filter(None, [each.reply.text, *map(repr, each.reply.calls)]))
-            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", said))])
             parts += [
                 f"### {escape(each.question.id)}: {each.verdict.outcome}",
                 escape(each.question.text),
             ]
-            parts += [f"{fence}text\n{said}\n{fence}", escape(each.verdict.reason)]
+            parts += [fenced(said, "text"), escape(each.verdict.reason)]
     write_text(folder / "report.md", "\n\n".join(parts) + "\n")
     figures = {
         condition: {

@@ -12,6 +12,12 @@ def escape(value: object) -> str:
     return "<br>".join(text.splitlines())
 
 
+def fenced(text: str, language: str) -> str:
+    """A code block that no run of backticks in the text can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
 def markdown_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
     """
     >>> print(markdown_table(["a|b"], [["<i>"]]))
