@@ -1,5 +1,6 @@
 """Marking by hand: the files behind the desk, and the desk in a real JupyterLab."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from playwright.sync_api import expect
 from toolcall_lessons._support.errors import CourseError
 from toolcall_lessons.classroom.grading.marking import Marking
 from toolcall_lessons.classroom.grading.marks import read_marks
-from toolcall_lessons.classroom.grading.rubric import Item
+from toolcall_lessons.classroom.grading.rubric import Item, read_rubric
 from toolcall_lessons.classroom.handout import BLANK, make_handout
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -93,6 +94,35 @@ def test_a_changed_rubric_reaches_every_answer_that_has_the_item(folder):
     rows = grade(folder)
     assert (rows["ada"]["why"], rows["bo"]["why"]) == ("0.25", "0.25")
     assert "✓ Remedy (+0.25)" in (folder / "out/feedback/ada.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("left", [None, "", "\ufeff,,\r\n"])
+def test_a_lost_or_blank_rubric_takes_no_marks_with_it(folder, left):
+    marking, path = Marking(folder / "out"), folder / "out/rubrics/why.csv"
+    marking.set_item("why", None, Item(1.5, "Names the risk"))
+    marking.tick("why", "ada", 1, True)
+    path.unlink()
+    if left is not None:
+        path.write_text(left, "utf-8")
+    assert grade(folder)["ada"]["why"] == "1.5"
+    with pytest.raises(CourseError, match="missing or empty"):
+        marking.set_item("why", None, Item(0.25, "It would be item 1 too"))
+    assert marks(folder / "out") == {("ada", "why"): (1.5, "✓ Names the risk (+1.5)")}
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("1,2,Again", "item 1 is there twice"),
+        ("2b,2,Clear", "a whole number such as 1, and not '2b'"),
+        ("2.5,2,Clear", "a whole number such as 1, and not '2.5'"),
+        ("2,(0.5),Long", "-0.5, and not '(0.5)'"),
+    ],
+)
+def test_a_bad_row_of_a_rubric_is_refused_with_its_cause(tmp_path, row, cause):
+    (tmp_path / "why.csv").write_text(f"item,points,text\n1.0,1,Right\n{row}\n", "utf-8")
+    with pytest.raises(CourseError, match=f"row 3: .*{re.escape(cause)}"):
+        read_rubric(tmp_path / "why.csv")
 
 
 def test_a_comment_alone_is_kept_but_is_no_mark(folder):

@@ -23,6 +23,7 @@ from .rubric import (
     Item,
     Rubric,
     follow_rubric,
+    is_lost,
     read_entry,
     read_rubric,
     rubric_path,
@@ -147,6 +148,8 @@ class Marking:
         path = rubric_path(self.out, question)
         with turn_to_write(self.out / "marks.csv"):
             marks, rubric = Table(self.out / "marks.csv", COLUMNS), self.rubric(question)
+            if is_lost(path) and any(entry.ticks for entry in self.entries(question).values()):
+                raise self._lost_rubric(question)
             follow_rubric(marks, question, path, self.papers[question].points)
             if item:
                 rubric[number or max(rubric, default=0) + 1] = item
@@ -168,11 +171,15 @@ class Marking:
                 index = marks.add(student=as_text(student), exercise=question)
             entry, rubric = read_entry(marks, index, paper.points), self.rubric(question)
             if entry.ticks and not rubric:
-                raise CourseError(f"{rubric_path(self.out, question)} is missing. Put it back.")
+                raise self._lost_rubric(question)
             yield entry
             entry.work = paper.answers[student]
             write_entry(marks, index, entry, rubric, paper.points)
             marks.save()
+
+    def _lost_rubric(self, question: str) -> CourseError:
+        path = rubric_path(self.out, question)
+        return CourseError(f"{path} is missing or empty, and marks depend on it. Put it back.")
 
     def _rows(self, marks: Table, question: str) -> dict[str, int]:
         names, rows = Names(self.papers[question].answers), dict[str, int]()

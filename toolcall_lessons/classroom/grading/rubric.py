@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..._support.errors import CourseError
 from .columns import Table, guarded
-from .tables import read_number, show_number, write_table
+from .tables import read_number, read_table, show_number, write_table
 
 COLUMNS = ("item", "points", "text")
 TICK = "✓ "
@@ -55,13 +55,27 @@ def rubric_path(out: Path, question: str) -> Path:
 def read_rubric(path: Path) -> Rubric:
     table, rubric = Table(path, COLUMNS), {}
     for index in table.indexes():
-        number, points = table.get(index, "item"), read_signed(table.get(index, "points"))
         if not any(table.get(index, column) for column in COLUMNS):
             continue
-        if not re.fullmatch(r"[0-9]{1,6}", number) or int(number) in rubric or points is None:
-            raise CourseError(f"{table.place(index)} an item needs its own number, and points.")
+        place, item, given = (
+            table.place(index),
+            table.get(index, "item"),
+            table.get(index, "points"),
+        )
+        number, points = read_number(item), read_signed(given)
+        if number is None or not number.is_integer() or number >= 10**6:
+            raise CourseError(f"{place} an item needs a whole number such as 1, and not {item!r}.")
+        if int(number) in rubric:
+            raise CourseError(f"{place} item {number:g} is there twice.")
+        if points is None:
+            raise CourseError(f"{place} points are written as 2 or -0.5, and not {given!r}.")
         rubric[int(number)] = Item(points, table.get_text(index, "text"))
     return rubric
+
+
+def is_lost(path: Path) -> bool:
+    """A rubric whose items were all removed still has its header. A failed save leaves nothing."""
+    return not path.exists() or not any(cell.strip() for row in read_table(path) for cell in row)
 
 
 def write_rubric(path: Path, rubric: Rubric) -> None:
@@ -103,7 +117,7 @@ def write_entry(marks: Table, index: int, entry: Entry, rubric: Rubric, most: fl
 
 def follow_rubric(marks: Table, question: str, path: Path, most: float) -> bool:
     """Bring the question's rows up to date. Return whether any changed."""
-    if not path.exists():
+    if is_lost(path):
         return False  # a lost rubric must not take the marks with it
     rubric, changed = read_rubric(path), False
     for index in marks.indexes():
