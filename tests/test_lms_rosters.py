@@ -401,6 +401,24 @@ def test_a_groups_file_alone_gives_each_member_the_grade(tmp_path):
     assert "1 sent nothing" in done.stdout
 
 
+@pytest.mark.parametrize(
+    ("second_try", "expected"),
+    [(HALF, []), (RIGHT, ["Changed: 'cy' from 0.5 to 1", "Changed: 'di' from 0.5 to 1"])],
+    ids=["the same work", "better work"],
+)
+def test_a_group_whose_members_are_named_later_has_not_lost_its_score(
+    tmp_path, second_try, expected
+):
+    save(master("f"), tmp_path / "hw.ipynb")
+    write_zip(tmp_path / "all.zip", {"Blue.ipynb": HALF})
+    assert command("grade", "hw.ipynb", "all.zip", "--out=out", cwd=tmp_path).returncode == 0
+    write_zip(tmp_path / "all.zip", {"Blue.ipynb": second_try})
+    write_csv(tmp_path / "groups.csv", [["group", "student"], ["Blue", "cy"], ["Blue", "di"]])
+    done = command("grade", "hw.ipynb", "all.zip", "--out=out", "--groups=groups.csv", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert [line for line in done.stdout.splitlines() if line.startswith("Changed")] == expected
+
+
 def test_one_group_may_be_typed_in_several_ways(tmp_path):
     groups = [["Group", "Student"], ["Rosé", "ada"], ["ROSE\u0301.", "bo"], ["Ｒｏｓé", "Cy Dee"]]
     week = Week(tmp_path, {"ada.ipynb": 8}, CANVAS, groups)

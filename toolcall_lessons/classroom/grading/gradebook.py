@@ -147,8 +147,14 @@ def log_changes(grades: list[Grade], scores_path: Path, log: Path) -> list[tuple
     """Each student whose score differs from the last run's, with the old and the new one."""
     before = read_scores(scores_path)
     now = {grade.student: show_number(grade.score) for grade in grades}
+    was = dict(before)
+    for grade in grades:
+        # A group that was graded under its own name has passed its score on, and not lost it.
+        if grade.source not in now and before.get(grade.source):
+            was.pop(grade.source, None)
+            was.setdefault(grade.student, before[grade.source])
     changes = [
-        (name, old, now.get(name, "")) for name, old in before.items() if old != now.get(name, "")
+        (name, old, now.get(name, "")) for name, old in was.items() if old != now.get(name, "")
     ]
     if changes:
         time = datetime.datetime.now().isoformat(" ", "seconds")
