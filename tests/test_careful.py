@@ -17,25 +17,26 @@ from toolcall_lessons.agents.tool_lines import signature_line
 from toolcall_lessons.cli import commands
 from toolcall_lessons.evaluation import Job
 from toolcall_lessons.evaluation.worlds.closed_jobs import CLOSED_JOBS
+from toolcall_lessons.evaluation.worlds.fresh_jobs import FRESH_JOBS
 from toolcall_lessons.evaluation.worlds.hard_jobs import HARD_JOBS
 from toolcall_lessons.evaluation.worlds.library import library
 from toolcall_lessons.evaluation.worlds.open_jobs import OPEN_JOBS
 from toolcall_lessons.evaluation.worlds.shop import shop
 
 
-def stepping(*replies, verdict="Do.", seen=None):
+def stepping(*replies, verdict="Action.", seen=None):
     """A model that takes these steps, and has one reply to the question about the user's wish."""
     steps = iter([*replies, "Answer: Done."])
 
     def reply(messages):
         if seen is not None:
             seen.append(messages)
-        return verdict if messages[0].content == QUESTION else next(steps)
+        return verdict if messages[0].content.startswith(QUESTION) else next(steps)
 
     return ScriptedModel(reply)
 
 
-def results(question, *replies, verdict="Do."):
+def results(question, *replies, verdict="Action."):
     run = careful_agent(stepping(*replies, verdict=verdict), shop()).run(question)
     return [each.content for each in run.messages if each.call]
 
@@ -110,7 +111,7 @@ def last_request(question, *replies):
 
 def test_an_effect_is_held_back_twice_when_the_user_only_asked_a_question():
     read, buy = "Action: get_stock('mug')", "Action: buy_stock('mug', 5)"
-    told = results("Are there 5 mugs?", read, buy, buy, buy, verdict="**Tell.**")
+    told = results("Are there 5 mugs?", read, buy, buy, buy, verdict="**Question.**")
     assert told == ["3", *[f"Error: {ONLY_A_QUESTION}"] * 2, "Bought."]
 
 
@@ -118,7 +119,7 @@ def test_the_wish_is_asked_about_once_and_with_what_the_user_was_replying_to():
     seen, history = [], [Message("user", "Hi."), Message("assistant", "Shall I buy 2 of each?")]
     model = stepping("Action: buy_stock('mug', 2)", "Action: buy_stock('tray', 2)", seen=seen)
     careful_agent(model, shop()).run("Yes.", history)
-    [question] = [chat[1].content for chat in seen if chat[0].content == QUESTION]
+    [question] = [chat[1].content for chat in seen if chat[0].content.startswith(QUESTION)]
     assert "Shall I buy" in question and "Message: Yes." in question
 
 
@@ -228,8 +229,8 @@ def test_effects_pair_up_in_any_order_and_a_repeat_is_a_fault():
 
 
 def test_each_job_wants_only_what_its_tools_offer_and_few_pass_by_doing_nothing():
-    jobs = OPEN_JOBS + HARD_JOBS + CLOSED_JOBS
-    assert len({job.id for job in jobs}) == 62
+    jobs = OPEN_JOBS + HARD_JOBS + CLOSED_JOBS + FRESH_JOBS
+    assert len({job.id for job in jobs}) == 82
     for job in jobs:
         tools = job.tools()
         for effect in job.effects:
@@ -245,7 +246,9 @@ MY_JOBS = [
 
 
 def test_eval_scores_a_user_s_jobs_and_asks_nothing_twice(provider, tmp_path):
-    provider.script = [*map(Turn, ["Action: buy_stock('mug', 5)", "Do.", "Answer: Done.", "Done."])]
+    provider.script = [
+        *map(Turn, ["Action: buy_stock('mug', 5)", "Action.", "Answer: Done.", "Done."])
+    ]
     words = ["eval", "--model=openai:m", "--job-set=test_careful:MY_JOBS", "--out", str(tmp_path)]
     for _ in range(2):
         said = CliRunner().invoke(commands, words).output

@@ -24,7 +24,8 @@ from .evaluate_jobs import AGENTS, load_jobs, score_jobs
     "--bfcl", type=click.Path(exists=True, file_okay=False), help="A folder of BFCL's files."
 )
 @click.option(
-    "--job-set", help="Score an agent on jobs: open, closed, or module:name of a list of your own."
+    "--job-set",
+    help="Score an agent on jobs: open, hard, closed, fresh, or module:name of a list of your own.",
 )
 @click.option("--agent", default="careful", type=click.Choice(list(AGENTS)), help="For --job-set.")
 @click.option(

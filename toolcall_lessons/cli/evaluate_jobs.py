@@ -19,6 +19,7 @@ _OURS = {
     "open": "toolcall_lessons.evaluation.worlds.open_jobs:OPEN_JOBS",
     "hard": "toolcall_lessons.evaluation.worlds.hard_jobs:HARD_JOBS",
     "closed": "toolcall_lessons.evaluation.worlds.closed_jobs:CLOSED_JOBS",
+    "fresh": "toolcall_lessons.evaluation.worlds.fresh_jobs:FRESH_JOBS",
 }
 
 

@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..agents import AgentLoop, careful_agent
+from ..agents.careful.checks import reason_to_hold
+from ..agents.careful.grounding import invented_id, invented_number
+from ..agents.careful.intent import Intent
 from ..agents.careful.model import CarefulModel
+from ..agents.careful.progress import Progress
 from ..agents.careful.prompt import as_records
-from ..agents.careful.reminders import job_reminder
-from ..agents.careful.steps import read_step
+from ..agents.careful.reminders import job_reminder, pointing_reminder
+from ..agents.careful.steps import Step, read_step
 from ..messages import Message, Reply, add_tokens
 from ..models import GRANITE, Model
 from ..models.protocol import Definitions, OnChunk
@@ -43,8 +48,22 @@ class SecondThoughts:
         return replace(second, tokens=add_tokens(first.tokens, second.tokens))
 
 
+def _rough_grounding(step: Step, progress: Progress) -> str:
+    """Grounding that is blind to the Thought's working, and takes an id for any other number."""
+    assert step.call is not None
+    return invented_id(step.call, progress) or invented_number(replace(step, said=""), progress)
+
+
 def _careful_but(model: Model, tools: ToolRegistry, **parts: Any) -> AgentLoop:
-    careful = CarefulModel(model, tools.is_idempotent, asks_first=False, **parts)
+    """The rung *point the way*, with these parts in place of its own."""
+    usual = {
+        "remind": pointing_reminder,
+        "hold": partial(reason_to_hold, invented=_rough_grounding),
+        "asks_first": False,
+        "intent": Intent("do", "tell"),
+        "tries_without_tools": False,
+    }
+    careful = CarefulModel(model, tools.is_idempotent, **(usual | parts))
     return AgentLoop(careful, tools, MAX_STEPS, serialize=as_records)
 
 
@@ -69,13 +88,18 @@ def point_the_way(model: Model, tools: ToolRegistry) -> AgentLoop:
 
 
 def ask_first(model: Model, tools: ToolRegistry) -> AgentLoop:
-    """Also ask whether the user wanted anything done at all. This is careful_agent."""
-    return careful_agent(model, tools, MAX_STEPS)
+    """Also ask whether the user wanted anything done at all."""
+    return _careful_but(model, tools, asks_first=True)
 
 
 def second_thoughts(model: Model, tools: ToolRegistry) -> AgentLoop:
     """Also ask the model to check its work before each answer."""
-    return careful_agent(SecondThoughts(model), tools, MAX_STEPS)
+    return ask_first(SecondThoughts(model), tools)
+
+
+def mended(model: Model, tools: ToolRegistry) -> AgentLoop:
+    """*Ask first*, with the mistakes that its own guards made mended. This is careful_agent."""
+    return careful_agent(model, tools, MAX_STEPS)
 
 
 RUNGS: dict[str, Callable[[Model, ToolRegistry], AgentLoop]] = {
@@ -85,6 +109,14 @@ RUNGS: dict[str, Callable[[Model, ToolRegistry], AgentLoop]] = {
     "point the way": point_the_way,
     "ask first": ask_first,
     "second thoughts": second_thoughts,
+    "mended": mended,
+}
+FIRST_RUNGS = tuple(name for name in RUNGS if name != "mended")  # not tuned on the closed jobs
+RECORDED_RUNGS = {
+    "open": tuple(RUNGS),
+    "closed": tuple(RUNGS),
+    "hard": ("ask first", "mended"),
+    "fresh": ("ask first", "mended"),
 }
 
 
@@ -94,10 +126,12 @@ def recorded_replies(live: Model | None = None) -> StoredReplies:
     return StoredReplies(REPLIES, labels, live)
 
 
-def climb(jobs: Sequence[Job], model: Model | None = None) -> dict[str, list[JobResult]]:
-    """Every job on every rung. The tools really run, and the model's replies are the recorded ones."""
+def climb(
+    jobs: Sequence[Job], model: Model | None = None, rungs: Sequence[str] = FIRST_RUNGS
+) -> dict[str, list[JobResult]]:
+    """Every job on each rung. The tools really run, and the model's replies are the recorded ones."""
     model = model or recorded_replies()
-    return {name: [try_rung(name, job, model) for job in jobs] for name in RUNGS}
+    return {name: [try_rung(name, job, model) for job in jobs] for name in rungs}
 
 
 def try_rung(name: str, job: Job, model: Model) -> JobResult:

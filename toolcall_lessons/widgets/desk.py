@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..agents.careful.giving_up import GAVE_UP
 from ..messages import Message, Reply
 from ..models import GRANITE, NotRecordedError, recorded_model
 from ..models.protocol import Definitions, OnChunk
@@ -56,7 +57,7 @@ class _RecordedOrRules:
             self.sources.append(LABEL)
             return Reply(stand_in_reply(list(messages)))
         assert isinstance(reply, Reply)
-        if reply.tokens is None:  # the model was not asked
+        if reply.text.startswith(GAVE_UP):
             self.sources.append("written by the loop, which gave up")
         else:
             self.sources.append(f"recorded from {GRANITE}")

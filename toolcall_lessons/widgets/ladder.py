@@ -1,10 +1,12 @@
 """Lesson 18: each rung of the ladder, down to each job's transcript."""
 
+from ..agents.careful.giving_up import BEST_GUESS, GAVE_UP
 from ..evaluation import confidence_interval
 from ..evaluation.jobs import JobResult
-from ..evaluation.ladder import RUNGS, climb
+from ..evaluation.ladder import RECORDED_RUNGS, RUNGS, climb
 from ..evaluation.report import in_words
 from ..evaluation.worlds.closed_jobs import CLOSED_JOBS
+from ..evaluation.worlds.fresh_jobs import FRESH_JOBS
 from ..evaluation.worlds.open_jobs import OPEN_JOBS
 from ..messages import Message
 from ..models import GRANITE
@@ -13,7 +15,11 @@ from .figures import Picture, _clear_axes, _picture
 from .frame import Demo, dropdown
 
 MAX_SHOWN = 600  # characters of a message
-_SETS = {"Open: tuned on": OPEN_JOBS, "Closed: not tuned on": CLOSED_JOBS}
+_SETS = {
+    "Open: tuned on": (OPEN_JOBS, RECORDED_RUNGS["open"]),
+    "Closed: only mended was tuned on": (CLOSED_JOBS, RECORDED_RUNGS["closed"]),
+    "Fresh: never tuned on": (FRESH_JOBS, RECORDED_RUNGS["fresh"]),
+}
 
 
 def plot_ladder(ladders: dict[str, dict[str, list[JobResult]]]) -> Picture:
@@ -44,20 +50,25 @@ def ladder_demo() -> Demo:
     rung.value, job.value = "ask first", "is-it-down"
 
     def list_jobs(change: object) -> None:
-        job.options = [each.id for each in _SETS[jobs.value]]
+        job.options = [each.id for each in _SETS[jobs.value][0]]
         job.value = job.options[0]
 
     def draw() -> Html:
         if jobs.value not in scores:
-            scores[jobs.value] = climb(_SETS[jobs.value])
+            chosen, recorded = _SETS[jobs.value]
+            scores[jobs.value] = climb(chosen, rungs=recorded)
         ladder = scores[jobs.value]
         place = job.index or 0
         rows = [_row(name, results, place, name == rung.value) for name, results in ladder.items()]
         header = ["rung", "finished, with its 95% interval", "tokens in all", "this job"]
+        if rung.value in ladder:
+            transcript = _transcript(ladder[rung.value][place])
+        else:
+            transcript = note(f"These jobs were run only on {' and '.join(ladder)}.")
         return join(
             [
                 table(header, rows),
-                _transcript(ladder[rung.value][place]),
+                transcript,
                 note(f"Recorded from {GRANITE}. The jobs are model-written and model-labelled."),
             ]
         )
@@ -89,8 +100,10 @@ def _message(message: Message) -> Html:
     if len(text) > MAX_SHOWN:
         text = text[:MAX_SHOWN] + " …"
     if message.role == "assistant":
-        is_ours = text.startswith("I could not get past")
-        return card("our code gives up" if is_ours else "the model", PURPLE, code(text))
+        who = "our code gives up" if text.startswith(GAVE_UP) else "the model"
+        if BEST_GUESS in text:
+            who += ", and the model tries without tools"
+        return card(who, PURPLE, code(text))
     if message.call is None:
         return card("our code" if message.is_error else "the job", BLUE, code(text))
     if message.call.problem:

@@ -3,6 +3,8 @@
 In the middle of a job, a small model loses sight of that. Asked about the message alone, it knows.
 """
 
+from dataclasses import dataclass
+
 from ...messages import Message, ToolCall
 from .checks import MAX_HOLDS
 from .progress import Progress
@@ -10,8 +12,7 @@ from .progress import Progress
 ONLY_A_QUESTION = "The user only asked a question, so change nothing."
 QUESTION = (
     "Say whether a message to an assistant asks it to do something (such as send, change, buy or "
-    "save), even on a condition, or only asks for information or chats. "
-    "Reply with one word: do, or tell."
+    "save), even on a condition, or only asks for information or chats."
 )
 
 
@@ -23,12 +24,20 @@ def is_worth_asking(call: ToolCall, progress: Progress) -> bool:
     return [each.problem for each in progress.just_held()].count(ONLY_A_QUESTION) < MAX_HOLDS
 
 
-def do_or_tell(progress: Progress) -> list[Message]:
-    text = f"Message: {progress.job}\n\nDo or tell?"
-    if progress.said_before:  # without which "Yes, please" asks for nothing
-        text = f"The assistant had said: {progress.said_before}\n{text}"
-    return [Message("system", QUESTION), Message("user", text)]
+@dataclass(frozen=True)
+class Intent:
+    """The question, with the two words that the model may choose from."""
 
+    to_act: str = "action"  # with "do" and "tell", it takes "Tell Sam that..." for a question
+    to_answer: str = "question"
 
-def says_tell(text: str) -> bool:
-    return text.rpartition("</think>")[2].strip(" \n*\"'").casefold().startswith("tell")
+    def request(self, progress: Progress) -> list[Message]:
+        text = f"Message: {progress.job}\n\n{self.to_act.capitalize()} or {self.to_answer}?"
+        if progress.said_before:  # without which "Yes, please" asks for nothing
+            text = f"The assistant had said: {progress.said_before}\n{text}"
+        rule = f"{QUESTION} Reply with one word: {self.to_act}, or {self.to_answer}."
+        return [Message("system", rule), Message("user", text)]
+
+    def is_only_a_question(self, reply: str) -> bool:
+        word = reply.rpartition("</think>")[2].strip(" \n*\"'").casefold()
+        return word.startswith(self.to_answer)

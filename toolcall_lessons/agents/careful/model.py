@@ -7,12 +7,12 @@ from ..._support.waiting import call_plainly
 from ...messages import Message, Reply, add_tokens
 from ...models.protocol import AsyncModel, Definitions, Model, OnChunk
 from ..replies import read_reply, read_text
-from ..tool_lines import written
 from .checks import reason_to_hold
-from .intent import ONLY_A_QUESTION, do_or_tell, is_worth_asking, says_tell
+from .giving_up import BEST_GUESS, giving_up, may_need_no_tool, without_tools
+from .intent import ONLY_A_QUESTION, Intent, is_worth_asking
 from .progress import Progress
 from .prompt import render, with_note
-from .reminders import pointing_reminder
+from .reminders import narrow_reminder
 from .steps import NOT_A_CALL, Step, has_an_action, read_step
 
 
@@ -25,16 +25,18 @@ class CarefulModel:
 
     model: Model | AsyncModel
     only_reads: Callable[[str], bool]
-    remind: Callable[[Progress], str] = pointing_reminder
+    remind: Callable[[Progress], str] = narrow_reminder
     hold: Callable[[Step, Progress], str] = reason_to_hold
     asks_first: bool = True
+    intent: Intent = Intent()
+    tries_without_tools: bool = True
 
     def reply(
         self, messages: Sequence[Message], tools: Definitions = (), on_chunk: OnChunk = None
     ) -> Reply:
         progress = Progress(messages, tools, self.only_reads)
         if progress.must_stop:
-            return Reply(_giving_up(progress), native=True)
+            return self._give_up(messages, progress)
         chat = with_note(render(messages, tools, self.only_reads), self.remind(progress))
         reply: Reply = call_plainly(self.model.reply, chat, (), on_chunk)
         if reply.stop_reason not in ("end", "length"):
@@ -56,18 +58,21 @@ class CarefulModel:
         problem = calls[0].problem or self.hold(step, progress)
         tokens = reply.tokens
         if not problem and self.asks_first and is_worth_asking(calls[0], progress):
-            verdict: Reply = call_plainly(self.model.reply, do_or_tell(progress), ())
+            verdict: Reply = call_plainly(self.model.reply, self.intent.request(progress), ())
             tokens = add_tokens(tokens, verdict.tokens)
-            if says_tell(verdict.text):
+            if self.intent.is_only_a_question(verdict.text):
                 problem = ONLY_A_QUESTION
         return Reply(step.said, [replace(calls[0], problem=problem)], tokens=tokens)
 
-
-def _giving_up(progress: Progress) -> str:
-    """Our code writes this answer. Asked for it, the model tends to report a success."""
-    changes = ", ".join(written(call) for call in progress.effects()) or "nothing"
-    last_call, _ = progress.results[-1]
-    answer = f"I could not get past {last_call.name}, so I stopped. I changed {changes}."
-    for call in progress.unknown():
-        answer += f" But {written(call)} may have taken effect."
-    return answer
+    def _give_up(self, messages: Sequence[Message], progress: Progress) -> Reply:
+        answer = giving_up(progress)
+        if not self.tries_without_tools or not may_need_no_tool(progress):
+            return Reply(answer, native=True)
+        verdict: Reply = call_plainly(self.model.reply, self.intent.request(progress), ())
+        if not self.intent.is_only_a_question(verdict.text):
+            return Reply(answer, native=True, tokens=verdict.tokens)
+        guess: Reply = call_plainly(self.model.reply, without_tools(messages, progress), ())
+        words = guess.text.rpartition("</think>")[2].strip()
+        if words and guess.stop_reason == "end" and not read_text(guess, progress.tools).calls:
+            answer += f" {BEST_GUESS} {words}"
+        return Reply(answer, native=True, tokens=add_tokens(verdict.tokens, guess.tokens))

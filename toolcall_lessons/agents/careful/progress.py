@@ -1,9 +1,7 @@
 """Where a job stands. All of it is worked out from the transcript."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from ...messages import Message, ToolCall
 from ...models.protocol import Definitions
@@ -37,6 +35,7 @@ class Progress:
                 self.results.append((message.call, message))
             if message.role != "assistant" and not message.is_error:  # errors quote the guesses
                 told.append(message.content)
+        self.last_step = said
         self.told = "\n".join(told).casefold()
 
     @property
@@ -71,32 +70,3 @@ class Progress:
         used = {call.name for call, _ in self.results if not call.problem}
         unused = [tool for tool in self.tools if tool["name"] not in used]
         return [tool for tool in unused if self.only_reads(tool["name"])]
-
-    def rest_of_list(self) -> list[Any]:
-        """Of the latest list that the model has begun to walk, the items that it has not reached."""
-        given: set[str] = set()
-        for call, result in reversed(self.results):
-            items = _as_list(result.content)
-            reached = [place for place, item in enumerate(items) if _name_of(item) in given]
-            if reached:
-                return items[reached[-1] + 1 :]
-            if not call.problem:
-                given.update(str(value) for value in call.arguments.values())
-        return []
-
-
-def _as_list(text: str) -> list[Any]:
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return []
-    if isinstance(value, dict) and len(value) == 1:  # such as {"orders": [...]}
-        [value] = value.values()
-    return value if isinstance(value, list) else []
-
-
-def _name_of(item: Any) -> str:
-    """A record is known by its first field, which is usually its id."""
-    if isinstance(item, dict) and item:
-        return str(next(iter(item.values())))
-    return str(item)

@@ -28,7 +28,7 @@ _SUMS = {
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
 }
-_HOW_TO_CALL = 'Write the action as tool(parameter="value"), with the values themselves.'
+HOW_TO_CALL = 'Write the action as tool(parameter="value"), with the values themselves.'
 
 # For "Action: None". The parser would ask for an `Action Input:` line, which our steps do not have.
 NOT_A_CALL = ToolCall(
@@ -73,13 +73,13 @@ def read_step(text: str, tools: Definitions) -> Step:
                 return read_step(text[: label.end()] + ast.unparse(inner), tools)
             arguments = _arguments(tree, name[1], tools)
         except (ValueError, TypeError, ArithmeticError, RecursionError):
-            return Step(said, ToolCall(name[1], problem=_HOW_TO_CALL))
+            return Step(said, ToolCall(name[1], problem=HOW_TO_CALL))
         call = read_call({"name": name[1], "arguments": arguments})
         constants: list[Any] = [
             each.value for each in ast.walk(tree) if isinstance(each, ast.Constant)
         ]
         return Step(said, call, numbers=tuple(filter(_is_number, constants)))
-    return Step(text, ToolCall(name[1], problem=_HOW_TO_CALL))
+    return Step(text, ToolCall(name[1], problem=HOW_TO_CALL))
 
 
 def has_an_action(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Jobs and tools that nobody looked at while `careful_agent` was tuned.
+"""Jobs that were closed while the first rungs were tuned. The rung *mended* was tuned on them.
 
 The jobs are model-written and model-labelled, and the tools hold sample data.
 """
