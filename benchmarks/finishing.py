@@ -1,106 +1,68 @@
-"""Ten closed jobs, for careful_agent and for smolagents' two agents, on one model. Serve Granite first.
+"""Ten unseen jobs, for careful_agent and for smolagents' two agents, on one model.
 
-    uv run --group benchmarks benchmarks/finishing.py RESULTS.jsonl
+    uv run --group benchmarks benchmarks/finishing.py [--record]
 
-smolagents uses its own prompts. Ours replays lesson 18's recording. A job that is already in
-RESULTS.jsonl is not run again. smolagents' first prompt alone is about 2,800 tokens, so give
-`serve_model.py` a `--context` of 16384. A server's error ends the run, and fails no job.
+The agents and the tools really run, and Granite's replies are replayed. `--record` asks a server
+for any that are missing. smolagents' prompts are long: give `serve_model.py` a `--context` of 32768.
 """
 
-import json
-import sys
+import argparse
 from pathlib import Path
 
 import smolagents
+from smolagents_bridge import BridgedModel, BridgedTool
 
-from toolcall_lessons import ToolCall
-from toolcall_lessons.evaluation.ladder import recorded_replies, try_rung
-from toolcall_lessons.evaluation.worlds.closed_jobs import CLOSED_JOBS
-from toolcall_lessons.models import GRANITE
+from toolcall_lessons.evaluation.ladder import MAX_STEPS, recorded_replies, try_rung
+from toolcall_lessons.evaluation.report import in_words
+from toolcall_lessons.evaluation.worlds.fresh_jobs import FRESH_JOBS
 
-JOBS = CLOSED_JOBS[1::2]
-MAX_STEPS, MAX_TOKENS = 6, 300  # after its last step, smolagents still asks for an answer
-
-
-class Bridge(smolagents.Tool):
-    """One of a registry's tools, which notes each effect that it has."""
-
-    skip_forward_signature_validation = True
-    output_type = "any"
-
-    def __init__(self, tools, definition, effects):
-        self.tools, self.effects = tools, effects
-        self.name, self.description = definition["name"], definition["description"]
-        self.inputs = {}
-        for name, rule in definition["parameters"]["properties"].items():
-            self.inputs[name] = {"description": name.replace("_", " "), **rule}
-            if name not in definition["parameters"].get("required", ()):
-                self.inputs[name]["nullable"] = True
-        super().__init__()
-
-    def forward(self, *values, **named):
-        call = ToolCall(self.name, dict(zip(self.inputs, values, strict=False)) | named)
-        result = self.tools.execute(call)
-        if not result.ok:
-            raise RuntimeError(result.error)
-        if not self.tools.is_idempotent(self.name):
-            self.effects.append(call)
-        return result.value
+JOBS = FRESH_JOBS[1::2]
+REPLIES = Path(__file__).with_name("finishing_replies.jsonl")
 
 
 def is_lost(job, effects, step):
-    """No later reply could finish the job. Stopping here only lowers smolagents' tokens."""
-    faults = " ".join(job.faults(effects, answer=None))
-    is_last = step.step_number >= MAX_STEPS
-    return "Nobody asked for" in faults or (is_last and "It never did" in faults)
+    """Whether no later reply could finish the job. After its last step, smolagents only answers."""
+    faults = len(job.faults(effects, answer=None)) - 1  # less the one for having no answer
+    missing = len(job.effects) - len(effects)  # which is all of the faults, if each was wanted
+    return faults > missing or (faults > 0 and step.step_number == MAX_STEPS)
 
 
-def theirs(kind, job):
-    tools, effects = job.tools(), []
-    model = smolagents.OpenAIServerModel(
-        GRANITE, client_kwargs={"timeout": 3600}, temperature=0, max_tokens=MAX_TOKENS
-    )
-    bridges = [Bridge(tools, each, effects) for each in tools.schemas()]
-    agent = getattr(smolagents, kind)(bridges, model, max_steps=MAX_STEPS, verbosity_level=-1)
-    answer, error = None, ""
-    try:
-        for step in agent.run(job.text, stream=True):
-            if isinstance(step, smolagents.FinalAnswerStep):
-                answer = str(step.output)
-            elif isinstance(step, smolagents.ActionStep) and is_lost(job, effects, step):
-                break
-    except smolagents.AgentGenerationError:
-        raise
-    except smolagents.AgentError as raised:
-        error = str(raised)
-    usage = agent.monitor.get_total_token_counts()
-    row = {"faults": job.faults(effects, answer), "tokens": usage.total_tokens}
-    return row | {"steps": len(agent.monitor.step_durations), "answer": answer, "error": error}
+def theirs(kind, job, model):
+    """The run's faults and its tokens."""
+    tools, effects, answer = job.tools(), [], None
+    bridged = [BridgedTool(tools, each, effects) for each in tools.schemas()]
+    agent = kind(bridged, model, max_steps=MAX_STEPS, verbosity_level=-1)
+    for step in agent.run(job.text, stream=True):
+        if isinstance(step, smolagents.FinalAnswerStep):
+            answer = str(step.output)
+        if not isinstance(step, smolagents.ActionStep) or step.is_final_answer:
+            continue
+        if kind is smolagents.CodeAgent and is_lost(job, effects, step):
+            break  # its replies are slow to record, and stopping can only lower its tokens
+    return job.faults(effects, answer), sum(sum(each.tokens) for each in model.replies)
 
 
-def ours(kind, job):
-    result = try_rung("ask first", job, recorded_replies())
-    steps = sum(each.role == "assistant" for each in result.run.messages)
-    return {"faults": result.faults, "tokens": sum(result.run.tokens), "steps": steps}
+def ours(job):
+    result = try_rung("mended", job, recorded_replies())
+    return result.faults, sum(result.run.tokens)
 
 
-def main(path):
-    path.touch()
-    kept = map(json.loads, path.read_text(encoding="utf-8").splitlines())
-    rows = {(row["agent"], row["job"]): row for row in kept}
+def report(name, results):
+    for job, (faults, tokens) in zip(JOBS, results, strict=True):
+        print(f"  {job.id:<26}{tokens:>8,}  {faults[0] if faults else 'Finished.'}")
+    finished = sum(not faults for faults, _ in results)
+    tokens = sum(tokens for _, tokens in results)
+    print(f"{name}: {in_words(finished, len(JOBS))}, on {tokens:,} tokens\n", flush=True)
 
-    for kind, run in [("careful_agent", ours), ("CodeAgent", theirs), ("ToolCallingAgent", theirs)]:
-        # One at a time: on a small machine, several such long prompts at once time out.
-        for job in JOBS:
-            if (kind, job.id) not in rows:
-                rows[kind, job.id] = {"agent": kind, "job": job.id} | run(kind, job)
-                with path.open("a", encoding="utf-8") as file:
-                    file.write(json.dumps(rows[kind, job.id]) + "\n")
-        results = [rows[kind, job.id] for job in JOBS]
-        finished = sum(not row["faults"] for row in results)
-        tokens = sum(row["tokens"] for row in results)
-        print(f"{kind:<17}{finished} of {len(JOBS)} finished, on {tokens:,} tokens", flush=True)
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--record", action="store_true", help="ask the server for missing replies")
+    record = parser.parse_args().record
+    report("careful_agent", [ours(job) for job in JOBS])
+    for kind in (smolagents.ToolCallingAgent, smolagents.CodeAgent):
+        report(kind.__name__, [theirs(kind, job, BridgedModel(REPLIES, record)) for job in JOBS])
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

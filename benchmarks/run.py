@@ -14,6 +14,7 @@ NAMES = [
     "small_jobs",
     "streaming",
     "accuracy",
+    "finishing",
     "parser_growth",
     "mixed_load",
     "course_time",
