@@ -56,7 +56,7 @@ def _rough_grounding(step: Step, progress: Progress) -> str:
 
 def _careful_but(model: Model, tools: ToolRegistry, **parts: Any) -> AgentLoop:
     """The rung *point the way*, with these parts in place of its own."""
-    usual = {
+    usual: dict[str, Any] = {
         "remind": pointing_reminder,
         "hold": partial(reason_to_hold, invented=_rough_grounding),
         "asks_first": False,
