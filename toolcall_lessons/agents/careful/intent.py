@@ -28,7 +28,7 @@ def is_worth_asking(call: ToolCall, progress: Progress) -> bool:
 class Intent:
     """The question, with the two words that the model may choose from."""
 
-    to_act: str = "action"  # with "do" and "tell", it takes "Tell Sam that..." for a question
+    to_act: str = "action"  # with "do" and "tell", it takes "Can you tell Bo..." for a question
     to_answer: str = "question"
 
     def request(self, progress: Progress) -> list[Message]:

@@ -1,4 +1,4 @@
-"""The jobs that `careful_agent` was tuned on. They are model-written and model-labelled."""
+"""The first jobs that `careful_agent` was tuned on. They are model-written and model-labelled."""
 
 from ..jobs import Job
 from .library import library
