@@ -28,7 +28,7 @@ def invented_numeric_id(call: ToolCall, progress: Progress) -> str:
         if type(value) is not int or not (name == "id" or name.endswith(("_id", "Id"))):
             continue
         if not re.search(rf"(?<![a-z0-9])(?<![a-z]-){value}(?![0-9])", progress.told):
-            return f"You do not know the `{name}` for {call.name} yet. Look it up first."
+            return _look_it_up(name, call)
     return ""
 
 
@@ -37,7 +37,7 @@ def invented_id(call: ToolCall, progress: Progress) -> str:
         if not isinstance(value, str) or " " in value or not _LIKE_AN_ID.search(value):
             continue
         if value.casefold() not in progress.told:
-            return f"You do not know the `{name}` for {call.name} yet. Look it up first."
+            return _look_it_up(name, call)
     return ""
 
 
@@ -60,6 +60,11 @@ def invented_number(step: Step, progress: Progress) -> str:
                 )
         return f"Your sum for {step.call.name} has a number that you have not looked up."
     return ""
+
+
+def _look_it_up(name: str, call: ToolCall) -> str:
+    """The reminder finds `name` again by its backticks."""
+    return f"You do not know the `{name}` for {call.name} yet. Look it up first."
 
 
 def _is_a_sum_of(number: float, known: set[float]) -> bool:

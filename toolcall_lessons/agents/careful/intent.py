@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ...messages import Message, ToolCall
 from .checks import MAX_HOLDS
 from .progress import Progress
+from .steps import after_thinking
 
 ONLY_A_QUESTION = "The user only asked a question, so change nothing."
 QUESTION = (
@@ -39,5 +40,5 @@ class Intent:
         return [Message("system", rule), Message("user", text)]
 
     def is_only_a_question(self, reply: str) -> bool:
-        word = reply.rpartition("</think>")[2].strip(" \n*\"'").casefold()
+        word = after_thinking(reply).strip(" \n*\"'").casefold()
         return word.startswith(self.to_answer)

@@ -13,7 +13,7 @@ from .intent import ONLY_A_QUESTION, Intent, is_worth_asking
 from .progress import Progress
 from .prompt import render, with_note
 from .reminders import narrow_reminder
-from .steps import NOT_A_CALL, Step, has_an_action, read_step
+from .steps import NOT_A_CALL, Step, after_thinking, has_an_action, read_step
 
 
 @dataclass
@@ -72,7 +72,7 @@ class CarefulModel:
         if not self.intent.is_only_a_question(verdict.text):
             return Reply(answer, native=True, tokens=verdict.tokens)
         guess: Reply = call_plainly(self.model.reply, without_tools(messages, progress), ())
-        words = guess.text.rpartition("</think>")[2].strip()
+        words = after_thinking(guess.text).strip()
         if words and guess.stop_reason == "end" and not read_text(guess, progress.tools).calls:
             answer += f" {BEST_GUESS} {words}"
         return Reply(answer, native=True, tokens=add_tokens(verdict.tokens, guess.tokens))

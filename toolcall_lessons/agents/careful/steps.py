@@ -82,6 +82,11 @@ def read_step(text: str, tools: Definitions) -> Step:
     return Step(text, ToolCall(name[1], problem=HOW_TO_CALL))
 
 
+def after_thinking(text: str) -> str:
+    """What a reasoning model wrote after its `<think>` block, or all of any other's reply."""
+    return text.rpartition("</think>")[2]
+
+
 def has_an_action(text: str) -> bool:
     """Whether the text is written as a step, with a thought and then an action."""
     return text.lstrip(" \n*#").startswith("Thought") and "Action" in _LABEL.findall(text)

@@ -57,11 +57,8 @@ def read_rubric(path: Path) -> Rubric:
     for index in table.indexes():
         if not any(table.get(index, column) for column in COLUMNS):
             continue
-        place, item, given = (
-            table.place(index),
-            table.get(index, "item"),
-            table.get(index, "points"),
-        )
+        place = table.place(index)
+        item, given = table.get(index, "item"), table.get(index, "points")
         number, points = read_number(item), read_signed(given)
         if number is None or not number.is_integer() or number >= 10**6:
             raise CourseError(f"{place} an item needs a whole number such as 1, and not {item!r}.")
